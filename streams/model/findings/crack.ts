@@ -1,0 +1,16 @@
+import type { FindingBase } from './base.js';
+
+export interface CrackFinding extends FindingBase {
+  kind: 'crack';
+  channel: string;
+  /** The gauge's response over its baseline response, less one. */
+  change: number;
+  onsetMs: number;
+  /** Other gauges that moved too. With none, a debonded gauge would look the same. */
+  neighbours: { channel: string; change: number }[];
+  /** True when a member seems to have stopped carrying load. */
+  severed: boolean;
+  /** How well the logistic regression tells baseline from now, for the gauge with each partner. */
+  pairs: { partner: string; accuracy: number }[];
+  baselineVersion: number;
+}

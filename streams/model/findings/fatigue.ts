@@ -1,0 +1,16 @@
+import type { FindingBase } from './base.js';
+
+export interface FatigueLifeFinding extends FindingBase {
+  kind: 'fatigue-life';
+  /** Absent for a crane's design working period. */
+  channel?: string;
+  /** The share of life used, where 1 is all of it. */
+  lifeUsed: number;
+  limit: number;
+}
+
+export interface OverloadFinding extends FindingBase {
+  kind: 'overload';
+  loadKg: number;
+  ratedLoadKg: number;
+}
