@@ -1,0 +1,174 @@
+import type { CrackFinding } from '../model/findings/crack.js';
+import type { DeflectionFinding } from '../model/findings/deflection.js';
+import type { FatigueLifeFinding } from '../model/findings/fatigue.js';
+import type { Finding } from '../model/findings/index.js';
+import type { SensorFaultFinding } from '../model/findings/sensor.js';
+import type { GaugeFault } from '../model/screened.js';
+import { type StructureSettings, settingsOfGauge } from '../model/settings/index.js';
+
+export interface Description {
+  title: string;
+  /** What changed, where, by how much, and what to inspect. */
+  text: string;
+}
+
+const NAMES_SHOWN = 8;
+
+const FAULT_SYMPTOMS: Record<GaugeFault, string> = {
+  stuck: 'is stuck at one value',
+  dead: 'no longer responds to load',
+  missing: 'sends no valid readings',
+  spiking: 'gives spikes that no load explains',
+  noisy: 'has become noisy',
+  saturated: 'is at the end of its range',
+  'offset-jump': 'has jumped to a new zero',
+};
+
+/** Faults that a gauge on a broken member would show too, with what cannot be ruled out. */
+const STRUCTURAL_LOOKALIKES: Partial<Record<GaugeFault, string>> = {
+  stuck: 'A severed member is not excluded',
+  dead: 'A severed member is not excluded',
+  missing: 'A crack through the gauge is not excluded',
+  saturated: 'A real strain beyond its range is not excluded',
+  'offset-jump': 'Yielding or a slipped joint is not excluded',
+};
+
+/** A finding in plain words. */
+export function describeFinding(finding: Finding, settings: StructureSettings): Description {
+  switch (finding.kind) {
+    case 'crack':
+      return describeCrack(finding, settings);
+    case 'deflection':
+      return describeDefect(finding);
+    case 'fatigue-life':
+      return describeFatigue(finding, settings);
+    case 'sensor-fault':
+      return describeFault(finding, settings);
+    case 'sag':
+      return {
+        title: `Sag of ${millimetres(finding.sizeMm)} near ${metres(finding.positionM)}`,
+        text:
+          `The span's broad shape has moved ${millimetres(finding.sizeMm)} from its baseline, most near ` +
+          `${metres(finding.positionM)}; the limit is ${millimetres(finding.limitMm)}. Check for a load left on the ` +
+          'span, repeat the pass, and inspect the bearings, the supports and any cables or tendons.',
+      };
+    case 'strain-limit':
+      return {
+        title: `Strain of ${Math.round(finding.peakMicrostrain)} µε at ${gauge(finding.channel, settings)}`,
+        text:
+          `${gauge(finding.channel, settings)} read ${Math.round(finding.peakMicrostrain)} µε, beyond its limit of ` +
+          `${finding.limitMicrostrain} µε. Find out what load was on the structure, and inspect ` +
+          `${member(finding.channel, settings)} for yielding, buckling and slipped joints.`,
+      };
+    case 'overload':
+      return {
+        title: `Overload: ${percent(finding.loadKg / finding.ratedLoadKg)} of the rated load`,
+        text:
+          `A lift of ${Math.round(finding.loadKg)} kg exceeded the rated ${finding.ratedLoadKg} kg. Inspect the hook, ` +
+          'ropes, brakes and girders before the next lift, and check the load limiter.',
+      };
+    case 'silent-logger':
+      return {
+        title: `No data from ${listNames(finding.channels) || 'the structure'}`,
+        text:
+          `Data stopped after the sample of ${instant(finding.lastSampleMs)}. Without it nothing is watched there, ` +
+          "and open alerts stay as they are. Check the logger's power, clock and link.",
+      };
+    case 'bad-pass':
+      return {
+        title: 'A deflection pass could not be judged',
+        text:
+          `The pass of ${instant(finding.atMs)} was set aside: ${finding.reason.replace(/\.$/, '')}. This says ` +
+          'nothing about the structure. Check the trolley and its track, and run the pass again.',
+      };
+  }
+}
+
+export function listNames(names: readonly string[]): string {
+  const more = names.length - NAMES_SHOWN;
+  return names.slice(0, NAMES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+function describeCrack(finding: CrackFinding, settings: StructureSettings): Description {
+  const place = gauge(finding.channel, settings);
+  const moved = listNames(finding.neighbours.map(({ channel, change }) => `${channel} ${signedPercent(change)}`));
+  const sentences = [
+    `Since about ${instant(finding.onsetMs)}, ${place} has responded ${percent(Math.abs(finding.change))} ` +
+      `${finding.change < 0 ? 'less' : 'more'} to load than in the baseline, measured against the other gauges.`,
+    finding.severed && 'The member seems to have stopped carrying load, and may be severed.',
+    moved
+      ? `Other gauges moved too (${moved}), which points to the structure and not the gauge.`
+      : 'No other gauge moved, so debonding of the gauge is not excluded.',
+    `Inspect ${member(finding.channel, settings)} and its welds and joints for cracks${moved ? '' : ", and check the gauge's bond"}.`,
+  ];
+  return {
+    title: `Possible ${finding.severed ? 'severed member' : 'crack'} at ${place}: response ${signedPercent(finding.change)}`,
+    text: sentences.filter(Boolean).join(' '),
+  };
+}
+
+function describeDefect({ sizeMm, positionM, lengthM, nearestQuarter }: DeflectionFinding): Description {
+  const defect = `${sizeMm < 0 ? 'dip' : 'rise'} of ${millimetres(sizeMm)} at ${metres(positionM)}`;
+  return {
+    title: `Local ${defect}`,
+    text:
+      `The deflection profile shows a ${defect}, about ${metres(lengthM)} long and nearest the ${nearestQuarter} ` +
+      'point, that the baseline did not have. Inspect the deck and the members below it there, and check the ' +
+      "trolley's track for debris.",
+  };
+}
+
+function describeFatigue({ channel, lifeUsed, limit }: FatigueLifeFinding, settings: StructureSettings): Description {
+  const used =
+    channel === undefined
+      ? `${percent(lifeUsed)} of the crane's design working period is used`
+      : `${percent(lifeUsed)} of the fatigue life is used at ${gauge(channel, settings)}`;
+  const remedy =
+    channel === undefined
+      ? 'Plan a special assessment or a general overhaul.'
+      : `Plan a close inspection of the welds and joints of ${member(channel, settings)}.`;
+  return {
+    title: used,
+    text: `${used}; the alert level is ${percent(limit)}. This is calculated from counted load, not a detected crack. ${remedy}`,
+  };
+}
+
+function describeFault({ channel, fault }: SensorFaultFinding, settings: StructureSettings): Description {
+  const symptom = `${gauge(channel, settings)} ${FAULT_SYMPTOMS[fault]}`;
+  const lookalike = STRUCTURAL_LOOKALIKES[fault];
+  return {
+    title: `Sensor fault: ${symptom}`,
+    text:
+      `${symptom}. While that lasts it is left out of crack detection and fatigue. Check the gauge, its cable and ` +
+      `its logger input.${lookalike ? ` ${lookalike}, so look at ${member(channel, settings)} too.` : ''}`,
+  };
+}
+
+function gauge(channel: string, settings: StructureSettings): string {
+  const { member, label } = settingsOfGauge(settings, channel);
+  return member || label ? `${channel} (${member || label})` : channel;
+}
+
+function member(channel: string, settings: StructureSettings): string {
+  return settingsOfGauge(settings, channel).member || `the member under ${channel}`;
+}
+
+function percent(share: number): string {
+  return `${Number((share * 100).toPrecision(3))}%`;
+}
+
+function signedPercent(share: number): string {
+  return `${share > 0 ? '+' : ''}${percent(share)}`;
+}
+
+function millimetres(sizeMm: number): string {
+  return `${Number(Math.abs(sizeMm).toPrecision(3))} mm`;
+}
+
+function metres(lengthM: number): string {
+  return `${lengthM.toFixed(2)} m`;
+}
+
+function instant(timeMs: number): string {
+  return new Date(timeMs).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
+}
