@@ -6,6 +6,8 @@ export interface FatigueLifeFinding extends FindingBase {
   channel?: string;
   /** The share of life used, where 1 is all of it. */
   lifeUsed: number;
+  /** The part of `lifeUsed` that is estimated for time with no data. */
+  estimated?: number;
   limit: number;
 }
 

@@ -1,0 +1,176 @@
+/** Readings closer than this are the same reading: 0.1 + 0.2 and 0.3 make no cycle. */
+export const RESOLUTION = 1e-9;
+
+const BLOCK_READINGS = 2048;
+const INITIAL_CAPACITY = 16;
+
+/** What a count carries from one block of readings to the next. */
+export interface Residue {
+  /** Reversals whose cycles are still open, oldest first. Each range is smaller than the one before it. */
+  reversals: Float64Array;
+  depth: number;
+  /** 1 while rising, -1 while falling, and 0 until the signal has first moved by the gate. */
+  direction: number;
+  /** The furthest reading in `direction`; the highest reading while that is 0. */
+  extreme: number;
+  /** The lowest reading while `direction` is 0. */
+  lowest: number;
+}
+
+/** Cycles as columns. A sink must not keep them: the arrays are used again. */
+export interface Cycles {
+  length: number;
+  ranges: Float64Array;
+  means: Float64Array;
+  /** 2 for a full cycle, 1 for a half. */
+  halves: Uint8Array;
+}
+
+export type CycleSink = (cycles: Cycles) => void;
+
+export function createCycles(capacity: number): Cycles {
+  return {
+    length: 0,
+    ranges: new Float64Array(capacity),
+    means: new Float64Array(capacity),
+    halves: new Uint8Array(capacity),
+  };
+}
+
+// Scratch space, empty between calls.
+const found = new Float64Array(BLOCK_READINGS + 1);
+const closed = createCycles(BLOCK_READINGS);
+let missingReadings = 0;
+
+export function createResidue(): Residue {
+  return {
+    reversals: new Float64Array(INITIAL_CAPACITY),
+    depth: 0,
+    direction: 0,
+    extreme: -Infinity,
+    lowest: Infinity,
+  };
+}
+
+/**
+ * Rainflow counting to ASTM E1049 section 5.4.4, continued from `residue`. Ranges under `gate` are left out, and the
+ * others are unchanged by that. NaN is skipped. Returns the number of valid readings.
+ */
+export function countCycles(residue: Residue, readings: Float64Array, gate: number, sink: CycleSink): number {
+  const smallest = Math.max(gate - RESOLUTION, RESOLUTION);
+  missingReadings = 0;
+  const start = residue.direction === 0 ? findFirstMove(residue, readings, smallest) : 0;
+  for (let from = start; from < readings.length; from += BLOCK_READINGS) {
+    const to = Math.min(from + BLOCK_READINGS, readings.length);
+    closeCycles(residue, findReversals(residue, readings, from, to, smallest), sink);
+  }
+  flush(sink);
+  return readings.length - missingReadings;
+}
+
+/** The cycles that would be counted if the record ended here. The residue is left as it is. */
+export function countOpenCycles(residue: Residue, sink: CycleSink): void {
+  if (residue.direction === 0) return;
+  const ended = { ...residue, reversals: residue.reversals.slice() };
+  found[0] = residue.extreme;
+  closeCycles(ended, 1, sink);
+  for (let i = 1; i < ended.depth; i++) record(ended.reversals[i - 1], ended.reversals[i], 1, sink);
+  flush(sink);
+}
+
+/**
+ * Only a vibration that dies away for hundreds of cycles makes a deep residue. Its smallest cycles are closed early,
+ * as the next larger load would close them.
+ */
+export function limitResidue(residue: Residue, maxDepth: number, sink: CycleSink): void {
+  if (residue.depth <= maxDepth) return;
+  const { reversals } = residue;
+  for (; residue.depth > maxDepth; residue.depth -= 2) {
+    record(reversals[residue.depth - 2], reversals[residue.depth - 1], 2, sink);
+  }
+  residue.reversals = reversals.slice(0, maxDepth);
+  flush(sink);
+}
+
+/** Returns the index after the reading that first spans the gate. The far end of that span is the starting point. */
+function findFirstMove(residue: Residue, readings: Float64Array, smallest: number): number {
+  for (let i = 0; i < readings.length; i++) {
+    const reading = readings[i];
+    if (Number.isNaN(reading)) missingReadings++;
+    if (reading > residue.extreme) residue.extreme = reading;
+    if (reading < residue.lowest) residue.lowest = reading;
+    if (residue.extreme - residue.lowest > smallest) {
+      residue.direction = reading === residue.extreme ? 1 : -1;
+      residue.reversals[residue.depth++] = residue.direction === 1 ? residue.lowest : residue.extreme;
+      residue.extreme = reading;
+      return i + 1;
+    }
+  }
+  return readings.length;
+}
+
+/** Puts into `found` each extreme that the signal has since left by the gate, and returns how many there are. */
+function findReversals(residue: Residue, readings: Float64Array, from: number, to: number, smallest: number): number {
+  let { direction, extreme } = residue;
+  let count = 0;
+  for (let i = from; i < to; i++) {
+    const reading = readings[i];
+    const advance = (reading - extreme) * direction;
+    if (advance > 0) {
+      extreme = reading;
+    } else if (advance < -smallest) {
+      found[count++] = extreme;
+      extreme = reading;
+      direction = -direction;
+    } else if (Number.isNaN(advance)) {
+      missingReadings++;
+    }
+  }
+  residue.direction = direction;
+  residue.extreme = extreme;
+  return count;
+}
+
+/** The standard's three-point rule, for the first `count` reversals of `found`. */
+function closeCycles(residue: Residue, count: number, sink: CycleSink): void {
+  let { reversals, depth } = residue;
+  for (let i = 0; i < count; i++) {
+    const next = found[i];
+    while (depth >= 2) {
+      const last = reversals[depth - 1];
+      const before = reversals[depth - 2];
+      if (Math.abs(next - last) < Math.abs(last - before)) break;
+      const holdsStart = depth === 2;
+      record(before, last, holdsStart ? 1 : 2, sink);
+      if (holdsStart) reversals[0] = last;
+      depth -= holdsStart ? 1 : 2;
+    }
+    if (depth === reversals.length) reversals = doubled(reversals);
+    reversals[depth++] = next;
+  }
+  residue.reversals = reversals;
+  residue.depth = depth;
+}
+
+function doubled(values: Float64Array): Float64Array {
+  const larger = new Float64Array(2 * values.length);
+  larger.set(values);
+  return larger;
+}
+
+function record(from: number, to: number, halves: number, sink: CycleSink): void {
+  const index = closed.length++;
+  closed.ranges[index] = Math.abs(to - from);
+  closed.means[index] = (from + to) / 2;
+  closed.halves[index] = halves;
+  if (closed.length === BLOCK_READINGS) flush(sink);
+}
+
+function flush(sink: CycleSink): void {
+  if (closed.length === 0) return;
+  try {
+    sink(closed);
+  } finally {
+    closed.length = 0;
+  }
+}
