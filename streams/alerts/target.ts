@@ -84,6 +84,7 @@ export const deliveryTarget = z.discriminatedUnion('format', [
 
 export type Target = z.output<typeof deliveryTarget>;
 export type TargetInput = z.input<typeof deliveryTarget>;
+export type TargetOf<Format extends Target['format']> = Extract<Target, { format: Format }>;
 /** The part of a target that the alerting stage reads. */
 export type Route = Pick<Target, 'id' | 'enabled' | 'routing'>;
 

@@ -1,0 +1,36 @@
+import type { Notice } from '../../../streams/alerts/delivery.js';
+import type { TargetOf } from '../../../streams/alerts/target.js';
+import type { Parcel } from '../../runtime/lane.js';
+import type { Post } from './http.js';
+import { fit, wordingOf } from './wording.js';
+
+const SUMMARY_LIMIT = 1024;
+/** An integration key takes about 120 events a minute. */
+const PACE_MS = 500;
+
+export function pagerDutyPost({ url, secret }: TargetOf<'pagerduty'>, { id, notice }: Parcel): Post {
+  const { alert } = notice;
+  const { headline, body } = wordingOf(notice);
+  const event = {
+    routing_key: secret,
+    event_action: actionOf(notice),
+    dedup_key: alert?.id ?? id,
+    client: 'Spanwatch',
+    payload: {
+      summary: fit(headline, SUMMARY_LIMIT),
+      source: alert?.structure ?? 'Spanwatch',
+      severity: alert?.severity ?? 'info',
+      timestamp: alert && new Date(alert.atMs),
+      component: alert?.channel,
+      group: alert?.category,
+      class: alert?.kind,
+      custom_details: { text: body, finding: alert?.finding },
+    },
+  };
+  return { url, body: JSON.stringify(event), finalOn400: true, paceMs: PACE_MS };
+}
+
+function actionOf({ event, alert }: Notice): string {
+  if (alert && !alert.open) return 'resolve';
+  return event === 'acknowledged' || event === 'shelved' ? 'acknowledge' : 'trigger';
+}
