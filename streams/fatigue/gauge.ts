@@ -3,7 +3,7 @@ import { type StructureSettings, settingsOfGauge } from '../model/settings/index
 import { rangeBin } from './bins.js';
 import { addCycles, createLedger, type Ledger, onCurve } from './ledger.js';
 import { type Coverage, coverageOf, type Life, lifeOf } from './life.js';
-import { periodAt } from './periods.js';
+import { monitoredMsIn, periodAt } from './periods.js';
 import {
   type CycleSink,
   type Cycles,
@@ -116,18 +116,24 @@ export function detailOf(settings: StructureSettings, channel: string): Detail {
   };
 }
 
-/** A copy of the ledger whose spectrum and latest damage include the residues, which hold the largest ranges. */
+/**
+ * A copy of the ledger that includes the residues, which hold the largest ranges. An open cycle belongs to no one day,
+ * so its damage is spread over all the time monitored.
+ */
 function withOpenCycles(gauge: GaugeFatigue, curve: SnCurve | undefined): Ledger {
   const ledger = onCurve(gauge.ledger, curve);
   const spectrum = copySpectrum(ledger.spectrum);
-  const latest = { ...ledger.periods[ledger.periods.length - 1] };
+  let openDamage = 0;
   countAllOpenCycles(gauge, ({ length, ranges, halves }) => {
     for (let i = 0; i < length; i++) {
       addToSpectrum(spectrum, rangeBin(ranges[i]), ranges[i], halves[i]);
-      if (curve) latest.damage += (halves[i] / 2) * cycleDamage(curve, ranges[i]);
+      if (curve) openDamage += (halves[i] / 2) * cycleDamage(curve, ranges[i]);
     }
   });
-  return { ...ledger, spectrum, periods: ledger.periods.with(-1, latest) };
+  if (openDamage === 0) return { ...ledger, spectrum };
+  const rate = openDamage / monitoredMsIn(ledger.periods);
+  const periods = ledger.periods.map((period) => ({ ...period, damage: period.damage + rate * period.monitoredMs }));
+  return { ...ledger, spectrum, periods };
 }
 
 export function countAllOpenCycles(gauge: GaugeFatigue, sink: CycleSink): void {

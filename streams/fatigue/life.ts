@@ -1,6 +1,5 @@
 import type { Ledger } from './ledger.js';
-import { DAY_MS, type Period, RECENT_MS, YEAR_MS } from './periods.js';
-import { sum } from './spectrum.js';
+import { DAY_MS, damageIn, monitoredMsIn, type Period, RECENT_MS, YEAR_MS } from './periods.js';
 
 /** Shares of life, where 1 is all of it. */
 export interface Life {
@@ -49,7 +48,7 @@ const LAST_DATE_MS = Date.UTC(9999, 11, 31);
 const STANDARD_ERRORS = 2;
 
 export function coverageOf(ledger: Ledger, nowMs: number): Coverage {
-  const monitoredMs = sum(ledger.periods.map((period) => period.monitoredMs));
+  const monitoredMs = monitoredMsIn(ledger.periods);
   const elapsedMs = nowMs - ledger.firstMs;
   const gapMs = elapsedMs - monitoredMs;
   return { monitoredS: monitoredMs / 1000, unmonitoredShare: gapMs < SMALLEST_GAP_MS ? 0 : gapMs / elapsedMs };
@@ -60,7 +59,7 @@ export function lifeOf(ledger: Ledger, basis: LifeBasis): Life | undefined {
   const { curve, periods } = ledger;
   if (!curve) return undefined;
   const { nowMs, usedBefore, idleInGaps } = basis;
-  const damage = sum(periods.map((period) => period.damage));
+  const damage = damageIn(periods);
   const { unmonitoredShare } = coverageOf(ledger, nowMs);
   const gapRatio = idleInGaps || damage === 0 ? 0 : unmonitoredShare / (1 - unmonitoredShare);
   const estimatedDamage = damage * gapRatio * basis.gapFactor;
@@ -89,13 +88,11 @@ interface Rates {
 /** The range spans the recent and the lifetime rate, widened for scatter between days and for a short record. */
 function damageRates(ledger: Ledger, recent: Period[], { nowMs, idleInGaps }: LifeBasis): Rates {
   const exposureMs = (periods: Period[]): number =>
-    idleInGaps
-      ? nowMs - Math.max(ledger.firstMs, periods[0].startMs)
-      : sum(periods.map((period) => period.monitoredMs));
-  const rateOf = (periods: Period[]): number => sum(periods.map((period) => period.damage)) / exposureMs(periods);
+    idleInGaps ? nowMs - Math.max(ledger.firstMs, periods[0].startMs) : monitoredMsIn(periods);
+  const rateOf = (periods: Period[]): number => damageIn(periods) / exposureMs(periods);
   const lifetime = rateOf(ledger.periods);
-  // A quiet month does not make life unlimited.
-  const sample = rateOf(recent) > 0 ? recent : ledger.periods;
+  // A quiet month does not make life unlimited, and a few hours do not stand for five weeks.
+  const sample = damageIn(recent) > 0 && exposureMs(recent) >= DAY_MS ? recent : ledger.periods;
   const expected = rateOf(sample);
   const shortness = Math.sqrt(DAY_MS / exposureMs(sample));
   const margin = 1 + Math.max(STANDARD_ERRORS * relativeError(sample), shortness);
@@ -104,8 +101,8 @@ function damageRates(ledger: Ledger, recent: Period[], { nowMs, idleInGaps }: Li
 
 /** The standard error of a ratio estimate of the rate, over that rate. */
 function relativeError(periods: Period[]): number {
-  const damage = sum(periods.map((period) => period.damage));
-  const monitoredMs = sum(periods.map((period) => period.monitoredMs));
+  const damage = damageIn(periods);
+  const monitoredMs = monitoredMsIn(periods);
   return Math.hypot(...periods.map((period) => period.damage / damage - period.monitoredMs / monitoredMs));
 }
 

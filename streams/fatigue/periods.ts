@@ -39,6 +39,14 @@ export function periodAt(periods: Period[], timeMs: number): Period {
   return periodAt(periods, timeMs);
 }
 
+export function monitoredMsIn(periods: Period[]): number {
+  return periods.reduce((total, period) => total + period.monitoredMs, 0);
+}
+
+export function damageIn(periods: Period[]): number {
+  return periods.reduce((total, period) => total + period.damage, 0);
+}
+
 function fold(periods: Period[]): void {
   const newestMs = periods[periods.length - 1].endMs;
   const groups = periods.map((period) => groupOf(period, newestMs - period.endMs));
