@@ -84,7 +84,9 @@ function ledgerRows(
 
 function toRows(channel: string, fromMs: number, toMs: number, figures: Figure[]): Row[] {
   const span = [fromMs, toMs].map((timeMs) => new Date(timeMs).toISOString());
-  return figures.filter(([, value]) => value !== undefined).map((figure) => [channel, ...span, ...figure]);
+  return figures
+    .filter(([, value]) => value !== undefined)
+    .map(([quantity, value, binFrom, binTo]) => [channel, ...span, quantity, value, binFrom, binTo]);
 }
 
 function lifeFigures(life: Life | undefined): Figure[] {

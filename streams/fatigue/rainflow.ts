@@ -2,6 +2,8 @@
 export const RESOLUTION = 1e-9;
 
 const BLOCK_READINGS = 2048;
+/** Each sweep takes about two thirds of the reversals out of noise. */
+const SWEEPS = 3;
 const INITIAL_CAPACITY = 16;
 
 /** What a count carries from one block of readings to the next. */
@@ -37,7 +39,7 @@ export function createCycles(capacity: number): Cycles {
   };
 }
 
-// Scratch space, empty between calls.
+// Scratch space, empty between calls. Hot loops take it into a local, and `| 0` spares them an overflow check.
 const found = new Float64Array(BLOCK_READINGS + 1);
 const closed = createCycles(BLOCK_READINGS);
 let missingReadings = 0;
@@ -62,9 +64,14 @@ export function countCycles(residue: Residue, readings: Float64Array, gate: numb
   const start = residue.direction === 0 ? findFirstMove(residue, readings, smallest) : 0;
   for (let from = start; from < readings.length; from += BLOCK_READINGS) {
     const to = Math.min(from + BLOCK_READINGS, readings.length);
-    closeCycles(residue, findReversals(residue, readings, from, to, smallest), sink);
+    let count =
+      gate > 0
+        ? findGatedReversals(residue, readings, from, to, smallest)
+        : findEveryReversal(residue, readings, from, to);
+    for (let sweep = 0; sweep < SWEEPS; sweep++) count = closeInnerCycles(count);
+    closeCycles(residue, count, sink);
+    flush(sink);
   }
-  flush(sink);
   return readings.length - missingReadings;
 }
 
@@ -110,7 +117,13 @@ function findFirstMove(residue: Residue, readings: Float64Array, smallest: numbe
 }
 
 /** Puts into `found` each extreme that the signal has since left by the gate, and returns how many there are. */
-function findReversals(residue: Residue, readings: Float64Array, from: number, to: number, smallest: number): number {
+function findGatedReversals(
+  residue: Residue,
+  readings: Float64Array,
+  from: number,
+  to: number,
+  smallest: number,
+): number {
   let { direction, extreme } = residue;
   let count = 0;
   for (let i = from; i < to; i++) {
@@ -129,6 +142,68 @@ function findReversals(residue: Residue, readings: Float64Array, from: number, t
   residue.direction = direction;
   residue.extreme = extreme;
   return count;
+}
+
+/** The same with no gate. Noise then turns at random, so this is written without a branch on the direction. */
+function findEveryReversal(residue: Residue, readings: Float64Array, from: number, to: number): number {
+  const points = found;
+  let previous = residue.extreme;
+  let wasRising = +(residue.direction > 0);
+  let count = 0;
+  for (let i = from; i < to; i++) {
+    const reading = readings[i];
+    if (Math.abs(reading - previous) > RESOLUTION) {
+      const rising = +(reading > previous);
+      points[count] = previous;
+      count = (count + (rising ^ wasRising)) | 0;
+      wasRising = rising;
+      previous = reading;
+    } else if (Number.isNaN(reading)) {
+      missingReadings++;
+    }
+  }
+  residue.direction = 2 * wasRising - 1;
+  residue.extreme = previous;
+  return count;
+}
+
+/**
+ * A range smaller than the one before it, and no larger than the one after, is a full cycle whatever else surrounds
+ * it. Taking those out of `found` needs no branch, and leaves little for the slower three-point rule.
+ * Returns the number of reversals left.
+ */
+function closeInnerCycles(count: number): number {
+  if (count < 4) return count;
+  const { ranges, means, halves } = closed;
+  const points = found;
+  let cycles = closed.length;
+  let kept = 1;
+  let start = points[1];
+  let end = points[2];
+  let rangeBefore = Math.abs(start - points[0]);
+  let range = Math.abs(end - start);
+  let closedBefore = 0;
+  for (let i = 3; i < count; i++) {
+    const next = points[i];
+    const rangeAfter = Math.abs(next - end);
+    const closes = +(range < rangeBefore) & +(range <= rangeAfter);
+    ranges[cycles] = range;
+    means[cycles] = (start + end) * 0.5;
+    halves[cycles] = 2;
+    cycles = (cycles + closes) | 0;
+    points[kept] = start;
+    kept = (kept + (1 ^ (closes | closedBefore))) | 0;
+    closedBefore = closes;
+    rangeBefore = range;
+    range = rangeAfter;
+    start = end;
+    end = next;
+  }
+  points[kept] = start;
+  kept += 1 - closedBefore;
+  points[kept] = end;
+  closed.length = cycles;
+  return kept + 1;
 }
 
 /** The standard's three-point rule, for the first `count` reversals of `found`. */
