@@ -118,7 +118,9 @@ function describeDefect({ sizeMm, positionM, lengthM, nearestQuarter }: Deflecti
   };
 }
 
-function describeFatigue({ channel, lifeUsed, limit }: FatigueLifeFinding, settings: StructureSettings): Description {
+function describeFatigue(finding: FatigueLifeFinding, settings: StructureSettings): Description {
+  const { channel, lifeUsed, estimated, limit } = finding;
+  const gaps = estimated ? `, of which ${percent(estimated / lifeUsed)} is estimated for time with no data` : '';
   const used =
     channel === undefined
       ? `${percent(lifeUsed)} of the crane's design working period is used`
@@ -129,7 +131,7 @@ function describeFatigue({ channel, lifeUsed, limit }: FatigueLifeFinding, setti
       : `Plan a close inspection of the welds and joints of ${member(channel, settings)}.`;
   return {
     title: used,
-    text: `${used}; the alert level is ${percent(limit)}. This is calculated from counted load, not a detected crack. ${remedy}`,
+    text: `${used}${gaps}; the alert level is ${percent(limit)}. This is calculated from counted load, not a detected crack. ${remedy}`,
   };
 }
 

@@ -26,10 +26,10 @@ function windowCovers({ kinds, channels }: MaintenanceWindow, alert: Alert): boo
 
 /** Maps each sensor fault that another alert speaks for to that alert, so that a dead logger pages once. */
 export function findSpokesmen(state: AlertingState): Map<Tracked, Tracked> {
-  const active = [...state.open.values()].filter(({ alert }) => alert.active);
-  const candidates = active.filter(({ alert }) => alert.kind === 'silent-logger');
+  const open = [...state.open.values()];
+  const candidates = open.filter(({ alert }) => alert.kind === 'silent-logger');
   const spokesmen = new Map<Tracked, Tracked>();
-  for (const tracked of active) {
+  for (const tracked of open) {
     const { alert } = tracked;
     if (alert.kind !== 'sensor-fault') continue;
     // An alert that people already have stays as it is.
@@ -40,8 +40,8 @@ export function findSpokesmen(state: AlertingState): Map<Tracked, Tracked> {
   return spokesmen;
 }
 
-function speaksFor({ finding, fault, atMs }: Alert, other: Alert): boolean {
+function speaksFor({ finding, fault }: Alert, other: Alert): boolean {
   return finding.kind === 'silent-logger'
     ? other.fault === 'missing' && finding.channels.some((channel) => channel === other.channel)
-    : fault === other.fault && Math.abs(atMs - other.atMs) <= COMMON_CAUSE_MS;
+    : fault === other.fault && Math.abs(finding.atMs - other.finding.atMs) <= COMMON_CAUSE_MS;
 }

@@ -56,7 +56,9 @@ function hasReturned(step: Step, tracked: Tracked, ticked: boolean): boolean {
   // A bad pass is an event, not a condition that could end.
   if (alert.active || alert.category === 'structural' || alert.kind === 'bad-pass') return false;
   const delayS = step.state.settings.alerts.sensorOffDelayS;
-  const heldUnsent = tracked.owed && holdOf(step.state, alert);
+  // Gauges recover one by one. Those that another alert spoke for must not each get a page on the way out.
+  const held = holdOf(step.state, alert) || alert.timeline.some(({ event }) => event === 'suppressed');
+  const heldUnsent = tracked.owed && held;
   if (alert.kind !== 'sensor-fault' || heldUnsent || delayS === 0) return true;
   return ticked && hasRun(step, tracked, 'offDelay', delayS);
 }

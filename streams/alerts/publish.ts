@@ -65,7 +65,9 @@ function page(step: Step, tracked: Tracked, event: PageEvent): void {
     if (!informed && !routeTakes(route, tracked.alert)) continue;
     // A receiver that is down needs no pile of reminders when it comes back.
     if (event === 'reminder' && waitingFor(step.state, route.id, tracked.alert.id).length > 0) continue;
-    notify(step, tracked, route.id, { event: informed || event === 'escalated' ? event : 'opened' });
+    notify(step, tracked, route.id, {
+      event: informed || event === 'escalated' || event === 'reopened' ? event : 'opened',
+    });
   }
 }
 
