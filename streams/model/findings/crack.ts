@@ -1,5 +1,8 @@
 import type { FindingBase } from './base.js';
 
+/** The partner's name in the pair of a gauge and its prediction from the other gauges. */
+export const VIRTUAL_PARTNER = 'virtual partner';
+
 export interface CrackFinding extends FindingBase {
   kind: 'crack';
   channel: string;

@@ -1,0 +1,62 @@
+/** Square matrices are Float64Arrays, row after row. */
+
+export function dot(a: Float64Array, aStart: number, b: Float64Array, bStart: number, length: number): number {
+  let even = 0;
+  let odd = 0;
+  let i = 0;
+  for (; i + 1 < length; i += 2) {
+    even += a[aStart + i] * b[bStart + i];
+    odd += a[aStart + i + 1] * b[bStart + i + 1];
+  }
+  return even + odd + (i < length ? a[aStart + i] * b[bStart + i] : 0);
+}
+
+/** The product of any matrix and a symmetric one. */
+export function multiply(left: Float64Array, symmetric: Float64Array, size: number): Float64Array {
+  const product = new Float64Array(size * size);
+  for (let row = 0; row < size; row++) {
+    for (let column = 0; column < size; column++) {
+      product[row * size + column] = dot(left, row * size, symmetric, column * size, size);
+    }
+  }
+  return product;
+}
+
+/** Replaces row `target` with `(target - factor * source) * scale`. */
+export function subtractRow(
+  matrix: Float64Array,
+  size: number,
+  target: number,
+  source: number,
+  factor: number,
+  scale = 1,
+): void {
+  for (let i = 0; i < size; i++) {
+    matrix[target * size + i] = (matrix[target * size + i] - factor * matrix[source * size + i]) * scale;
+  }
+}
+
+/** Inverts a positive definite matrix in place, by Gauss-Jordan elimination, which then needs no pivoting. */
+export function invert(matrix: Float64Array, size: number): void {
+  for (let pivot = 0; pivot < size; pivot++) {
+    const diagonal = matrix[pivot * size + pivot];
+    matrix[pivot * size + pivot] = 1;
+    subtractRow(matrix, size, pivot, pivot, 0, 1 / diagonal);
+    for (let row = 0; row < size; row++) {
+      if (row === pivot) continue;
+      const factor = matrix[row * size + pivot];
+      matrix[row * size + pivot] = 0;
+      subtractRow(matrix, size, row, pivot, factor);
+    }
+  }
+}
+
+export function sumOf<Item>(items: readonly Item[], value: (item: Item) => number): number {
+  let sum = 0;
+  for (const item of items) sum += value(item);
+  return sum;
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}

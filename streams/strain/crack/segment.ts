@@ -1,0 +1,148 @@
+import { dot } from './matrix.js';
+
+/** All that the detector keeps of a stretch of time: sums of products between the gauges that were sound throughout. */
+export interface Segment {
+  fromMs: number;
+  toMs: number;
+  /** Ascending gauge numbers. */
+  gauges: number[];
+  /** The lower triangle, row after row, in microstrain². */
+  products: Float32Array;
+  rows: number;
+  /** The mean over the gauges of their sums of squares. */
+  load: number;
+  /** The sum of the squared loads of the blocks merged here. It tells a few heavy loads from many light ones. */
+  loadSquares: number;
+}
+
+/** Where the product of a segment's `a`th and `b`th gauges is kept. */
+export function productIndex(a: number, b: number): number {
+  return a > b ? (a * (a + 1)) / 2 + b : (b * (b + 1)) / 2 + a;
+}
+
+/** `values` holds `rows` readings for each of `gauges`, which may come in any order. */
+export function segmentOf(fromMs: number, toMs: number, gauges: number[], values: Float64Array, rows: number): Segment {
+  const order = gauges.map((_, c) => c).sort((a, b) => gauges[a] - gauges[b]);
+  const products = new Float32Array(productIndex(gauges.length, 0));
+  let next = 0;
+  for (let a = 0; a < order.length; a++) {
+    for (let b = 0; b <= a; b++) products[next++] = dot(values, order[a] * rows, values, order[b] * rows, rows);
+  }
+  return asOneBlock({ fromMs, toMs, gauges: order.map((c) => gauges[c]), products, rows, load: 0, loadSquares: 0 });
+}
+
+/** Makes a segment count as a single loading, however it was put together. */
+export function asOneBlock(segment: Segment): Segment {
+  let squares = 0;
+  for (let a = 0; a < segment.gauges.length; a++) squares += segment.products[productIndex(a, a)];
+  const load = squares / Math.max(1, segment.gauges.length);
+  return { ...segment, load, loadSquares: load * load };
+}
+
+/** A gauge's sum of squares, or NaN if the segment lacks it. */
+export function squaresOf(segment: Segment, gauge: number): number {
+  const at = segment.gauges.indexOf(gauge);
+  return at < 0 ? Number.NaN : segment.products[productIndex(at, at)];
+}
+
+export function peakRms(segment: Segment): number {
+  let peak = 0;
+  for (let a = 0; a < segment.gauges.length; a++) peak = Math.max(peak, segment.products[productIndex(a, a)]);
+  return Math.sqrt(peak / segment.rows);
+}
+
+export function sameGauges(a: readonly number[], b: readonly number[]): boolean {
+  return a.length === b.length && a.every((gauge, i) => gauge === b[i]);
+}
+
+export function hasGauges(segment: Segment, gauges: readonly number[]): boolean {
+  return gauges.every((gauge) => segment.gauges.includes(gauge));
+}
+
+/** Keeps only `gauges`, all of which the segment must have. */
+export function restrict(segment: Segment, gauges: readonly number[]): Segment {
+  if (sameGauges(segment.gauges, gauges)) return segment;
+  const at = gauges.map((gauge) => segment.gauges.indexOf(gauge));
+  const products = new Float32Array(productIndex(gauges.length, 0));
+  let next = 0;
+  for (let a = 0; a < at.length; a++) {
+    for (let b = 0; b <= a; b++) products[next++] = segment.products[productIndex(at[a], at[b])];
+  }
+  return { ...segment, gauges: [...gauges], products };
+}
+
+export function withoutGauge(segment: Segment, gauge: number): Segment {
+  const others = segment.gauges.filter((other) => other !== gauge);
+  return restrict(segment, others);
+}
+
+/** The sum of one or more segments, over the gauges that all of them have. */
+export function merge(segments: readonly Segment[]): Segment {
+  let gauges = segments[0].gauges;
+  for (const segment of segments) {
+    if (!sameGauges(segment.gauges, gauges)) gauges = gauges.filter((gauge) => segment.gauges.includes(gauge));
+  }
+  const products = new Float32Array(productIndex(gauges.length, 0));
+  const sum = { fromMs: Infinity, toMs: -Infinity, gauges: [...gauges], products, rows: 0, load: 0, loadSquares: 0 };
+  for (const segment of segments) {
+    const added = restrict(segment, gauges).products;
+    for (let i = 0; i < products.length; i++) products[i] += added[i];
+    sum.fromMs = Math.min(sum.fromMs, segment.fromMs);
+    sum.toMs = Math.max(sum.toMs, segment.toMs);
+    sum.rows += segment.rows;
+    sum.load += segment.load;
+    sum.loadSquares += segment.loadSquares;
+  }
+  return sum;
+}
+
+/** Weights a segment down to at most `load`, so that one exceptional loading cannot outvote the rest. */
+export function capLoad(segment: Segment, load: number): Segment {
+  if (segment.load <= load) return segment;
+  const weight = load / segment.load;
+  return {
+    ...segment,
+    products: segment.products.map((product) => product * weight),
+    rows: segment.rows * weight,
+    load,
+    loadSquares: segment.loadSquares * weight * weight,
+  };
+}
+
+/** The products between `gauges` as a square matrix, with zeros for those that the segment lacks. */
+export function toMatrix(segment: Segment, gauges: readonly number[]): Float64Array {
+  const size = gauges.length;
+  const at = sameGauges(segment.gauges, gauges) ? undefined : gauges.map((gauge) => segment.gauges.indexOf(gauge));
+  const matrix = new Float64Array(size * size);
+  for (let a = 0; a < size; a++) {
+    for (let b = 0; b <= a; b++) {
+      if (at && (at[a] < 0 || at[b] < 0)) continue;
+      const product = segment.products[at ? productIndex(at[a], at[b]) : productIndex(a, b)];
+      matrix[a * size + b] = product;
+      matrix[b * size + a] = product;
+    }
+  }
+  return matrix;
+}
+
+/**
+ * Merges the cheapest pairs until `count` segments remain. A segment pairs with the next one that has the same gauges,
+ * so that a spell with a faulty gauge does not cost that gauge its sound spells too.
+ */
+export function compact(segments: Segment[], count: number, cost: (a: Segment, b: Segment) => number): void {
+  while (segments.length > count) {
+    const alike = segments
+      .map((a, i) => [i, segments.findIndex((b, j) => j > i && sameGauges(a.gauges, b.gauges))])
+      .filter(([, j]) => j >= 0);
+    const pairs = alike.length > 0 ? alike : segments.slice(1).map((_, i) => [i, i + 1]);
+    const costs = pairs.map(([i, j]) => cost(segments[i], segments[j]));
+    const [first, second] = pairs[costs.indexOf(Math.min(...costs))];
+    segments[first] = merge([segments[first], segments[second]]);
+    segments.splice(second, 1);
+  }
+}
+
+/** Large structures keep fewer segments, since each grows with the square of the number of gauges. */
+export function segmentsToKeep(gauges: number): number {
+  return gauges > 64 ? 12 : 24;
+}
