@@ -1,11 +1,10 @@
 import type { DetectorContext } from '../model/messages.js';
-import type { ScreenedWindow } from '../model/screened.js';
 import type { CraneSettings } from '../model/settings/fatigue.js';
-import type { Series } from '../model/strain.js';
 import type { Lane } from './gauge.js';
 import { addCycles, createLedger, type Ledger, onCurve } from './ledger.js';
 import { type Coverage, coverageOf, type Life, lifeOf } from './life.js';
-import { createLiftDetector, detectLifts, type Lift, type LiftDetector, type LiftRules } from './lifts.js';
+import { createLiftDetector, detectLifts, type Lift, type LiftDetector } from './lifts.js';
+import type { LoadSignal } from './load-signal.js';
 import { periodAt } from './periods.js';
 import { createCycles } from './rainflow.js';
 import { cubicCurve, type SnCurve } from './sn-curve.js';
@@ -79,26 +78,9 @@ export function createCraneDuty(firstMs: number): CraneDuty {
   };
 }
 
-/** The signal that weighs lifts in this window. A faulty gauge weighs nothing. */
-export function loadSignal(
-  window: ScreenedWindow,
-  crane: CraneSettings,
-  hasLoadChannel: boolean,
-): { series: Series; rules: LiftRules } | undefined {
-  const thresholdKg = crane.liftThreshold * crane.ratedLoadKg;
-  const { loadGauge } = crane;
-  if (hasLoadChannel || !loadGauge) {
-    return (
-      window.load && { series: window.load, rules: { kgPerUnit: crane.kgPerLoadUnit, thresholdKg, tracksZero: false } }
-    );
-  }
-  const series = window.series.find(({ channel, fault }) => channel === loadGauge.channel && !fault);
-  return series && { series, rules: { kgPerUnit: loadGauge.kgPerMicrostrain, thresholdKg, tracksZero: true } };
-}
-
 export function trackCrane(
   duty: CraneDuty,
-  { series, rules }: { series: Series; rules: LiftRules },
+  { series, rules }: LoadSignal,
   crane: CraneSettings,
   lane: Lane,
   emit: DetectorContext['emit'],

@@ -2,14 +2,18 @@ import type { Series } from '../model/strain.js';
 
 /** Finds lifts in a hook-load signal, and weighs them. */
 export interface LiftDetector {
+  /** The two readings before the latest. The median of the three is used, so one wild reading lifts nothing. */
+  earlier: [number, number];
   /** The half second being averaged, counted from 1970. */
   block: number;
   blockSum: number;
   blockReadings: number;
   /** The latest block means, oldest first. */
   recentKg: number[];
-  /** What a gauge reads with the hook empty. NaN until it is known. */
+  /** The reading with the hook empty, which drifts. NaN until it is known. */
   zeroKg: number;
+  /** The reading is still falling after a load was set down, and the zero falls with it. */
+  isSettling: boolean;
   lift?: Lift;
 }
 
@@ -22,8 +26,11 @@ export interface Lift {
 export interface LiftRules {
   kgPerUnit: number;
   thresholdKg: number;
-  /** A gauge drifts with temperature; a load channel is taken as it reads. */
-  tracksZero: boolean;
+  /**
+   * Set for a load channel, whose reading is the load, hook block and all: this is the most that an empty hook can
+   * read. A gauge has no true zero, so its load is its rise.
+   */
+  maxTareKg?: number;
 }
 
 /** Called twice a second during a lift, and once more when it has ended. */
@@ -32,15 +39,24 @@ export type LiftListener = (lift: Lift, timeMs: number, ended: boolean) => void;
 const BLOCK_MS = 500;
 /** A triangular mean over 3 s. Duty counts the load, not the bounce that follows hoisting it. */
 const SMOOTHING = [1, 2, 3, 3, 2, 1].map((weight) => weight / 12);
-const RELEASE_SHARE_OF_THRESHOLD = 0.5;
+/** A lift has ended when less than this share of it is left on the hook. */
+const SET_DOWN_SHARE = 0.25;
 const ZERO_TIME_CONSTANT_MS = 10_000;
-/** After a longer gap, neither the lift in progress nor a gauge's zero still holds. */
+/** After a longer gap, neither the lift in progress nor the zero still holds. */
 const LONGEST_GAP_MS = 60_000;
-/** A gauge that seems to carry one load for longer has drifted, and is zeroed again. */
-const LONGEST_GAUGE_LIFT_MS = 3_600_000;
+/** A signal that seems to carry one load for longer has drifted, and is zeroed again. */
+const LONGEST_LIFT_MS = 3_600_000;
 
 export function createLiftDetector(): LiftDetector {
-  return { block: 0, blockSum: 0, blockReadings: 0, recentKg: [], zeroKg: Number.NaN };
+  return {
+    earlier: [Number.NaN, Number.NaN],
+    block: 0,
+    blockSum: 0,
+    blockReadings: 0,
+    recentKg: [],
+    zeroKg: Number.NaN,
+    isSettling: false,
+  };
 }
 
 /** Returns the number of valid readings. */
@@ -52,17 +68,27 @@ export function detectLifts(detector: LiftDetector, series: Series, rules: LiftR
     if (Number.isNaN(values[i])) continue;
     const block = Math.floor((startMs + i * stepMs) / BLOCK_MS);
     if (block !== detector.block) startBlock(detector, block, rules, listener);
-    detector.blockSum += values[i];
+    detector.blockSum += despiked(detector.earlier, values[i]);
     detector.blockReadings++;
     readings++;
   }
   return readings;
 }
 
+function despiked(earlier: LiftDetector['earlier'], reading: number): number {
+  const first = earlier[0];
+  const second = earlier[1];
+  earlier[0] = second;
+  earlier[1] = reading;
+  if (Number.isNaN(first)) return reading;
+  return Math.max(Math.min(first, second), Math.min(Math.max(first, second), reading));
+}
+
 function startBlock(detector: LiftDetector, block: number, rules: LiftRules, listener: LiftListener): void {
   const stepMs = (block - detector.block) * BLOCK_MS;
   if (stepMs < 0 || stepMs > LONGEST_GAP_MS) {
     endLift(detector, detector.block * BLOCK_MS, listener);
+    detector.earlier = [Number.NaN, Number.NaN];
     detector.recentKg = [];
     detector.zeroKg = Number.NaN;
   } else if (detector.blockReadings > 0) {
@@ -80,25 +106,35 @@ function startBlock(detector: LiftDetector, block: number, rules: LiftRules, lis
 
 function followLoad(detector: LiftDetector, timeMs: number, rules: LiftRules, listener: LiftListener): void {
   const levelKg = detector.recentKg.reduce((total, kg, i) => total + kg * SMOOTHING[i], 0);
-  if (rules.tracksZero) followZero(detector, levelKg, timeMs, rules);
-  const loadKg = rules.tracksZero ? levelKg - detector.zeroKg : levelKg;
-  if (loadKg >= rules.thresholdKg) detector.lift ??= { startMs: timeMs, loadKg };
-  if (!detector.lift) return;
-  if (loadKg < RELEASE_SHARE_OF_THRESHOLD * rules.thresholdKg) {
+  followZero(detector, levelKg, timeMs, rules);
+  const aboveZeroKg = levelKg - detector.zeroKg;
+  const loadKg = rules.maxTareKg === undefined ? aboveZeroKg : levelKg;
+  if (aboveZeroKg >= rules.thresholdKg && loadKg > 0) detector.lift ??= { startMs: timeMs, loadKg };
+  const { lift } = detector;
+  if (!lift) return;
+  const liftedKg = lift.loadKg - (loadKg - aboveZeroKg);
+  if (aboveZeroKg < SET_DOWN_SHARE * liftedKg) {
     endLift(detector, timeMs, listener);
+    detector.zeroKg = levelKg;
+    detector.isSettling = true;
     return;
   }
-  detector.lift.loadKg = Math.max(detector.lift.loadKg, loadKg);
-  listener(detector.lift, timeMs, false);
+  lift.loadKg = Math.max(lift.loadKg, loadKg);
+  listener(lift, timeMs, false);
 }
 
 function followZero(detector: LiftDetector, levelKg: number, timeMs: number, rules: LiftRules): void {
-  const offsetKg = levelKg - detector.zeroKg;
-  const hasDrifted = detector.lift && timeMs - detector.lift.startMs > LONGEST_GAUGE_LIFT_MS;
+  const { lift, zeroKg } = detector;
+  const offsetKg = levelKg - zeroKg;
   // A reading far below zero shows that the zero was taken under load.
-  if (Number.isNaN(offsetKg) || offsetKg < -rules.thresholdKg || hasDrifted) detector.zeroKg = levelKg;
-  else if (!detector.lift)
-    detector.zeroKg += (Math.min(offsetKg, rules.thresholdKg) * BLOCK_MS) / ZERO_TIME_CONSTANT_MS;
+  detector.isSettling = offsetKg < (detector.isSettling ? 0 : -rules.thresholdKg);
+  if (detector.isSettling) {
+    detector.zeroKg = levelKg;
+    return;
+  }
+  if (Number.isNaN(zeroKg) || (lift && timeMs - lift.startMs > LONGEST_LIFT_MS)) detector.zeroKg = levelKg;
+  else if (!lift) detector.zeroKg += (Math.min(offsetKg, rules.thresholdKg) * BLOCK_MS) / ZERO_TIME_CONSTANT_MS;
+  detector.zeroKg = Math.min(detector.zeroKg, rules.maxTareKg ?? Infinity);
 }
 
 function endLift(detector: LiftDetector, timeMs: number, listener: LiftListener): void {

@@ -4,7 +4,7 @@ import { craneDuty, fatigueTotals } from '../model/measurements/fatigue.js';
 import type { DetectorContext } from '../model/messages.js';
 import type { ScreenedWindow } from '../model/screened.js';
 import type { StructureSettings } from '../model/settings/index.js';
-import { type CraneDuty, type CraneReport, createCraneDuty, loadSignal, reportCrane, trackCrane } from './crane.js';
+import { type CraneDuty, type CraneReport, createCraneDuty, reportCrane, trackCrane } from './crane.js';
 import {
   createGaugeFatigue,
   exactRows,
@@ -15,6 +15,7 @@ import {
   trackGauge,
 } from './gauge.js';
 import { watchLife } from './life-alerts.js';
+import { loadSignal } from './load-signal.js';
 
 export interface FatigueState {
   gauges: Map<string, GaugeFatigue>;

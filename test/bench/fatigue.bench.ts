@@ -8,6 +8,7 @@ import { DAY_MS } from '../../streams/fatigue/periods.js';
 import { type CycleSink, countCycles, countOpenCycles, createResidue } from '../../streams/fatigue/rainflow.js';
 import { structureSettings } from '../../streams/model/settings/index.js';
 import { pack } from '../../streams/state-codec.js';
+import { LOAD_SOURCES, measureDuty } from '../support/crane.js';
 import { FatigueRig, START_MS } from '../support/fatigue.js';
 import { damageErrors, referenceResults, trafficSeries } from '../support/fatigue-reference.js';
 import { python } from '../support/tools.js';
@@ -109,6 +110,21 @@ function benchState() {
   }
 }
 
+function benchCrane() {
+  console.log(
+    '\n| Lifts weighed by | Lifts of 10 cranes in a day | Worst count error | Worst spectrum factor error | False overloads |\n|---|---|---|---|---|',
+  );
+  for (const [source, gauges] of Object.entries(LOAD_SOURCES)) {
+    const runs = Array.from({ length: 10 }, (_, seed) => measureDuty(100 + seed, 24, gauges));
+    const total = (key: 'lifts' | 'overloads') => runs.reduce((sum, run) => sum + (run[key] ?? 0), 0);
+    const worst = (key: 'liftError' | 'spectrumError') =>
+      `${(100 * Math.max(...runs.map((run) => Math.abs(run[key])))).toFixed(2)}%`;
+    console.log(
+      `| ${source} | ${total('lifts')} | ${worst('liftError')} | ${worst('spectrumError')} | ${total('overloads')} |`,
+    );
+  }
+}
+
 const folder = mkdtempSync(join(tmpdir(), 'spanwatch-rainflow-'));
 try {
   benchSpeed(folder);
@@ -117,3 +133,4 @@ try {
 }
 benchDamage();
 benchState();
+benchCrane();

@@ -50,19 +50,19 @@ export const fatigueSettings = gaugeFatigueSettings.extend({
     .describe('The logger records only under load, or is off with the crane, so time with no data adds no damage.'),
 });
 
+const loadGauge = z.strictObject({
+  channel: z.string().min(1).max(LIMITS.nameLength).describe("The gauge's channel."),
+  kgPerMicrostrain: z.number().describe('Its weight in the sum, from test lifts. Negative for a gauge in compression.'),
+});
+
 export const craneSettings = z.strictObject({
   ratedLoadKg: positive.describe('The rated capacity.'),
   kgPerLoadUnit: positive.default(1).describe('Kilograms for one unit of `loadChannel`: 1000 for t, 101.97 for kN.'),
-  loadGauge: z
-    .strictObject({
-      channel: z.string().min(1).max(LIMITS.nameLength).describe('A gauge whose strain follows the hook load.'),
-      kgPerMicrostrain: z
-        .number()
-        .refine((factor) => factor !== 0, 'a factor of 0 would hide every lift')
-        .describe('From a test lift. Negative for a gauge in compression.'),
-    })
-    .optional()
-    .describe('Weighs lifts when there is no `loadChannel`.'),
+  loadGauges: z
+    .array(loadGauge)
+    .max(16)
+    .default([])
+    .describe('Calibrated gauges whose sum is the hook load. They weigh lifts when there is no `loadChannel`.'),
   liftThreshold: positive.max(0.9).default(0.04).describe('The smallest lift, as a share of the rated load.'),
   overloadLimit: positive
     .max(2)
