@@ -1,0 +1,75 @@
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { InputError } from '../../../streams/model/input-error.js';
+import { formatOf } from './formats/index.js';
+
+export const CHUNK_BYTES = 2 ** 18;
+const SIGNATURE_BYTES = 32;
+/** Logger text shrinks 3 to 30 times; gzip can reach 1,000. Small files are harmless at any ratio. */
+const DECOMPRESSION = { ratio: 200, freeBytes: 64 * 2 ** 20 };
+
+export function isGzip(head: Buffer): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+/** Makes a function that turns the pieces of a file into UTF-8. */
+export function utf8Converter(head: Buffer, encoding?: string): (bytes: Buffer) => Buffer {
+  const declared = encoding ?? formatOf(head.toString('latin1', 0, SIGNATURE_BYTES)).encoding;
+  const decoder = new TextDecoder(getBOMEncoding(head) ?? declared);
+  if (decoder.encoding === 'utf-8') return (bytes) => bytes;
+  return (bytes) => Buffer.from(decoder.decode(bytes, { stream: true }));
+}
+
+/** A file's text as UTF-8, whether or not it is gzipped. */
+export async function* utf8Chunks(source: AsyncIterable<Buffer>, encoding?: string): AsyncGenerator<Buffer> {
+  let convert: ((bytes: Buffer) => Buffer) | undefined;
+  for await (const chunk of withWholeSignature(uncompressed(source))) {
+    convert ??= utf8Converter(chunk, encoding);
+    yield convert(chunk);
+  }
+}
+
+export async function* uncompressed(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const chunks = withWholeSignature(source);
+  try {
+    const { value: head } = await chunks.next();
+    if (!head) return;
+    const all = (async function* () {
+      yield head;
+      yield* chunks;
+    })();
+    yield* isGzip(head) ? gunzipped(all) : all;
+  } finally {
+    await chunks.return(undefined);
+  }
+}
+
+async function* gunzipped(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
+  let length = 0;
+  try {
+    // An error anywhere in the pipeline also ends this iteration, so the callback has nothing to do.
+    for await (const chunk of pipeline(Readable.from(source, { objectMode: false }), gunzip, () => {})) {
+      length += chunk.length;
+      if (length > DECOMPRESSION.freeBytes && length > DECOMPRESSION.ratio * gunzip.bytesWritten) {
+        throw new InputError(`it unpacks to over ${DECOMPRESSION.ratio} times its size. Unpack it first.`);
+      }
+      yield chunk;
+    }
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw code?.startsWith('Z_') ? new InputError(`the gzip data is damaged (${message}). Copy it again.`) : error;
+  }
+}
+
+/** The same bytes, with a first piece that is long enough to show what kind of file this is. */
+async function* withWholeSignature(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer, undefined> {
+  let head: Buffer | undefined = Buffer.alloc(0);
+  for await (const chunk of source) {
+    const piece: Buffer = head ? Buffer.concat([head, chunk]) : chunk;
+    head = head && piece.length < SIGNATURE_BYTES ? piece : undefined;
+    if (!head) yield piece;
+  }
+  if (head?.length) yield head;
+}

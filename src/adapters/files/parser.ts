@@ -1,0 +1,114 @@
+import { InputError } from '../../../streams/model/input-error.js';
+import type { ReadOptions } from './options.js';
+import { isPassLayout, PassTable } from './pass-table.js';
+import { StrainTable } from './strain-table.js';
+import type { FileSummary, Recorded } from './summary.js';
+import { readLayout } from './table/layout.js';
+import { CR, LF, RowScanner, type RowSink } from './table/row-scanner.js';
+
+export const LONGEST_LINE_BYTES = 2 ** 18;
+/** The header has to lie within the head of the file. */
+const HEAD = { lines: 300, bytes: 2 ** 20 };
+
+/** Turns the UTF-8 bytes of one file, given in pieces of any size, into frames or a pass. */
+export class RecordingParser {
+  readonly summary: FileSummary;
+  private table: { sink: RowSink; scanner: RowScanner } | undefined;
+  private pending: Buffer = Buffer.alloc(0);
+  private ready: Recorded[] = [];
+
+  constructor(
+    file: string,
+    private readonly options: ReadOptions,
+  ) {
+    this.summary = {
+      file,
+      format: '',
+      kind: 'strain',
+      absoluteTime: false,
+      clocks: 1,
+      columns: [],
+      ignoredColumns: [],
+      rows: 0,
+      gaps: 0,
+      missingReadings: 0,
+      assumptions: [],
+      skipped: [],
+    };
+  }
+
+  /** How far a stamp may lie from where the rate puts it. */
+  get toleranceMs(): number {
+    return this.table?.sink instanceof StrainTable ? this.table.sink.toleranceMs : 0;
+  }
+
+  write(bytes: Buffer): Recorded[] {
+    this.pending = Buffer.concat([this.pending, bytes]);
+    if (this.table || this.headIsComplete()) this.scanWholeLines(false);
+    return this.take();
+  }
+
+  /** Gives up every whole line so far, for a file that is still being written. */
+  drain(): Recorded[] {
+    this.scanWholeLines(false).sink.drain();
+    return this.take();
+  }
+
+  end(): Recorded[] {
+    const { scanner, sink } = this.scanWholeLines(true);
+    if (this.pending.length > 0) scanner.scanUnfinished(this.pending.toString());
+    sink.end();
+    return this.take();
+  }
+
+  private take(): Recorded[] {
+    return this.ready.splice(0);
+  }
+
+  private headIsComplete(): boolean {
+    return this.pending.length >= HEAD.bytes || lineStarts(this.pending, HEAD.lines + 1).length > HEAD.lines;
+  }
+
+  private scanWholeLines(atEnd: boolean): { sink: RowSink; scanner: RowScanner } {
+    // A CR at the very end may be half of a CRLF.
+    const whole = (bytes: Buffer): number =>
+      1 + bytes.findLastIndex((byte, i) => byte === LF || (byte === CR && (atEnd || i < bytes.length - 1)));
+    if (this.pending.length - whole(this.pending) > LONGEST_LINE_BYTES) throw lineTooLong();
+    this.table ??= this.openTable(atEnd);
+    const length = whole(this.pending);
+    this.table.scanner.scan(this.pending.subarray(0, length));
+    this.pending = this.pending.subarray(length);
+    return this.table;
+  }
+
+  private openTable(atEnd: boolean): { sink: RowSink; scanner: RowScanner } {
+    const { pending, options, summary } = this;
+    const starts = lineStarts(pending, HEAD.lines + 1);
+    if (atEnd && starts.length <= HEAD.lines) starts.push(pending.length);
+    const lines = starts.slice(1).map((end, i) => {
+      if (end - starts[i] > LONGEST_LINE_BYTES) throw lineTooLong();
+      return pending.toString('utf8', starts[i], end).replace(/^\uFEFF|\r?\n$|\r$/g, '');
+    });
+    const layout = readLayout(lines, options);
+    summary.format = layout.format;
+    const emit = (recorded: Recorded): number => this.ready.push(recorded);
+    const sink = isPassLayout(layout, options)
+      ? new PassTable(layout, summary, emit)
+      : new StrainTable(layout, options, summary, emit);
+    const marked = layout.dataLine === 0 && pending.toString('utf8', 0, 3) === '\uFEFF';
+    this.pending = pending.subarray(marked ? 3 : starts[layout.dataLine]);
+    return { sink, scanner: new RowScanner(layout, sink, summary) };
+  }
+}
+
+function lineStarts(bytes: Buffer, most: number): number[] {
+  const starts = [0];
+  for (let i = 0; i < bytes.length && starts.length < most; i++) {
+    if (bytes[i] === LF || (bytes[i] === CR && bytes[i + 1] !== LF)) starts.push(i + 1);
+  }
+  return starts;
+}
+
+function lineTooLong(): InputError {
+  return new InputError(`a line is longer than ${LONGEST_LINE_BYTES} bytes, so this is no table of readings.`);
+}

@@ -1,0 +1,171 @@
+import { LIMITS } from '../../../streams/model/limits.js';
+import { frameEndMs, type StrainFrame, samplesIn } from '../../../streams/model/strain.js';
+import type { ReadOptions } from './options.js';
+import { countSkip, type FileSummary, type Recorded, showInstant } from './summary.js';
+import { type Channel, chooseChannels } from './table/channels.js';
+import type { Column, Layout } from './table/layout.js';
+import type { RowSink } from './table/row-scanner.js';
+import { type Clock, countingColumns, createClock, findTimeColumns } from './timing/clock.js';
+import { Framer } from './timing/framer.js';
+import type { DateOrder } from './timing/stamps.js';
+import { StrayFilter } from './timing/strays.js';
+
+const BLOCK_READINGS = 2 ** 17;
+/** Not a power of two, which would put every channel's current reading in the same cache set. */
+const BLOCK_ROWS = { fewest: 1000, most: 8000 };
+/** No gauge survives being stretched to twice its length, so this is a logger's mark for a bad reading. */
+const IMPOSSIBLE_MICROSTRAIN = 1e6;
+
+/** The numbers that Campbell, HBK and others write in place of a reading. */
+export function isNoDataCode(value: number): boolean {
+  return (
+    Math.abs(value) >= 7999 &&
+    (Math.abs(value) === 7999 || value === -9999 || value === -99_999 || value === -999_999 || value <= -1e6)
+  );
+}
+
+/** Collects the rows of a strain table, and passes them on as frames. */
+export class StrainTable implements RowSink {
+  readonly numberColumns: Column[];
+  readonly stampColumns: Column[];
+  readonly dateOrder?: DateOrder;
+  private readonly clock: Clock;
+  private readonly framer: Framer;
+  private readonly strays: StrayFilter;
+  private readonly channels: Channel[];
+  private readonly valueIndexes: Int32Array;
+  private readonly timeIndexes: Int32Array;
+  private readonly timesMs: Float64Array;
+  private readonly values: Float64Array;
+  private latestMs = Date.now() + LIMITS.futureMs;
+  private rows = 0;
+
+  constructor(
+    layout: Layout,
+    options: ReadOptions,
+    private readonly summary: FileSummary,
+    private readonly emit: (recorded: Recorded) => void,
+  ) {
+    const timeColumns = findTimeColumns(layout, options);
+    const others = layout.columns.filter((column) => !timeColumns.includes(column));
+    const { channels, ignored } = chooseChannels(others, options);
+    const groups = groupByClock(channels, timeColumns);
+    const group = groups[options.clockIndex ?? 0];
+    this.channels = group.channels;
+    this.clock = createClock(layout, group.timeColumns, options);
+    describe(summary, this.channels, this.clock);
+    Object.assign(summary, { clocks: groups.length, ignoredColumns: ignored });
+
+    const { columns, dateOrder } = this.clock;
+    const channelColumns = this.channels.map(({ column }) => column);
+    // LabVIEW leaves the time column empty, and later segment headers put their labels there.
+    const labelColumns = layout.periodS === undefined ? [] : timeColumns;
+    this.dateOrder = dateOrder;
+    this.stampColumns = dateOrder ? columns : [];
+    this.numberColumns = [...channelColumns, ...(dateOrder ? [] : columns), ...labelColumns];
+    this.valueIndexes = Int32Array.from(channelColumns, ({ index }) => index);
+    this.timeIndexes = Int32Array.from(columns, ({ index }) => index);
+
+    const blockRows = Math.min(BLOCK_ROWS.most, Math.max(BLOCK_ROWS.fewest, BLOCK_READINGS / this.channels.length));
+    this.timesMs = new Float64Array(Math.floor(blockRows / 1000) * 1000);
+    this.values = new Float64Array(this.timesMs.length * this.channels.length);
+    this.strays = new StrayFilter(
+      (frame) => this.accept(frame),
+      (frame) =>
+        countSkip(summary, 'rows stamped far from those around them', showInstant(frame.startMs), samplesIn(frame)),
+    );
+    const names = this.channels.map(({ name }) => name);
+    this.framer = new Framer({ ...this.clock, channels: names }, summary, (frame) => this.strays.add(frame));
+  }
+
+  /** How far a stamp may lie from where the rate puts it. */
+  get toleranceMs(): number {
+    return this.framer.cadence?.toleranceMs ?? 0;
+  }
+
+  add(cells: Float64Array): string | undefined {
+    const { valueIndexes, timeIndexes, timesMs, values, rows } = this;
+    let sum = 0;
+    for (let i = 0; i < timeIndexes.length; i++) sum += cells[timeIndexes[i]];
+    const timeMs = this.clock.timeMs(sum);
+    if (!Number.isFinite(timeMs)) return 'rows with no readable time';
+    if (timeMs > this.latestMs) {
+      this.latestMs = Date.now() + LIMITS.futureMs;
+      if (timeMs > this.latestMs) return 'rows stamped more than a day ahead of this clock';
+    }
+    for (let c = 0; c < valueIndexes.length; c++) values[c * timesMs.length + rows] = cells[valueIndexes[c]];
+    timesMs[this.rows++] = timeMs;
+    if (this.rows === timesMs.length) this.frameBlock();
+    return undefined;
+  }
+
+  drain(): void {
+    this.frameBlock();
+    this.strays.settle();
+  }
+
+  end(): void {
+    this.drain();
+  }
+
+  private frameBlock(): void {
+    const stride = this.timesMs.length;
+    this.framer.add({ timesMs: this.timesMs.subarray(0, this.rows), values: this.values, stride });
+    this.rows = 0;
+  }
+
+  private accept(frame: StrainFrame): void {
+    const { summary } = this;
+    const rows = samplesIn(frame);
+    for (const [c, channel] of this.channels.entries()) {
+      summary.missingReadings += convert(frame.values.subarray(c * rows, (c + 1) * rows), channel);
+    }
+    summary.rows += rows;
+    summary.sampleRateHz ??= frame.sampleRateHz;
+    summary.startMs = Math.min(summary.startMs ?? frame.startMs, frame.startMs);
+    summary.endMs = Math.max(summary.endMs ?? frame.startMs, frameEndMs(frame));
+    this.emit({ type: 'frame', frame });
+  }
+}
+
+/** Puts readings into the product's units, in place, and returns how many are missing. */
+function convert(values: Float64Array, { unit: { scale, offset }, role }: Channel): number {
+  const limit = role === 'strain' ? IMPOSSIBLE_MICROSTRAIN : Number.POSITIVE_INFINITY;
+  let missing = 0;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] * scale + offset;
+    if (Math.abs(value) < limit && !isNoDataCode(values[i])) values[i] = value;
+    else {
+      values[i] = Number.NaN;
+      missing++;
+    }
+  }
+  return missing;
+}
+
+/** Where a file has several time columns, each serves the channels to its right. Equal ones are one clock. */
+function groupByClock(channels: Channel[], timeColumns: Column[]): { timeColumns: Column[]; channels: Channel[] }[] {
+  const counting = countingColumns(timeColumns);
+  if (counting.length < 2) return [{ timeColumns, channels }];
+  const groups = new Map<string, { timeColumns: Column[]; channels: Channel[] }>();
+  for (const channel of channels) {
+    const own = counting.findLast(({ index }) => index < channel.column.index) ?? counting[0];
+    const key = own.sample.join();
+    const group = groups.get(key) ?? { timeColumns: [own], channels: [] };
+    group.channels.push(channel);
+    groups.set(key, group);
+  }
+  return [...groups.values()];
+}
+
+function describe(summary: FileSummary, channels: readonly Channel[], clock: Clock): void {
+  summary.absoluteTime = clock.absolute;
+  summary.columns = channels.map(({ name, role, unitText }) => ({ name, role, unit: unitText }));
+  summary.assumptions.push(...clock.assumptions);
+  if (channels.some(({ role, unitText }) => role === 'strain' && unitText === '')) {
+    summary.assumptions.push('Columns with no unit are taken as microstrain (--unit).');
+  }
+  if (channels.some(({ name }) => name.includes('\uFFFD'))) {
+    summary.assumptions.push('The file is taken as UTF-8, which garbles some of its names (--encoding).');
+  }
+}

@@ -1,0 +1,77 @@
+import Papa from 'papaparse';
+import { InputError } from '../../../../streams/model/input-error.js';
+import { excerpt } from '../summary.js';
+
+export type DecimalMark = 'point' | 'comma';
+
+/** A space as the delimiter stands for any run of spaces. */
+export function splitCells(line: string, delimiter: string): string[] {
+  const text = delimiter === ' ' ? line.trim().replace(/\s+/g, ' ') : line;
+  const [cells = []] = Papa.parse<string[]>(text, { delimiter, newline: '\n' }).data;
+  return cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
+}
+
+/** How many cells a row has, not counting empty ones at its end. */
+export function filledWidth(cells: readonly string[]): number {
+  return cells.findLastIndex((cell) => cell !== '') + 1;
+}
+
+const MISSING = /^([+-]?(nan|inf|infinity|∞|1\.#\w+)|n\/?a|null|none|-*|#[\w/]+[!?]?)$/i;
+const PLAIN_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const GROUPED = {
+  point: /^[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?$/,
+  comma: /^[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?$/,
+};
+
+export function isMissing(cell: string): boolean {
+  return MISSING.test(cell);
+}
+
+/** Reads a number as people and spreadsheets write it. Anything else gives NaN. */
+export function parseNumber(cell: string, decimal?: DecimalMark): number {
+  if (decimal !== 'comma' && PLAIN_NUMBER.test(cell)) return Number(cell);
+  let text = cell
+    .normalize('NFKC')
+    .replace(/[−–]/g, '-')
+    .replace(/^\((.+)\)$|^(.+)-$/, '-$1$2');
+  const mark = decimal ?? (text.lastIndexOf(',') > text.lastIndexOf('.') ? 'comma' : 'point');
+  if (GROUPED[mark].test(text)) text = text.replace(mark === 'point' ? /[, '’]/g : /[. '’]/g, '');
+  text = text.replace(',', '.');
+  return PLAIN_NUMBER.test(text) ? Number(text) : Number.NaN;
+}
+
+export function isNumber(cell: string): boolean {
+  return !Number.isNaN(parseNumber(cell));
+}
+
+/** The decimal mark that a sample of cells shows, if it shows one. */
+export function findDecimalMark(cells: readonly string[], delimiter: string): DecimalMark | undefined {
+  const marked = cells.filter((cell) => /[.,]/.test(cell) && isNumber(cell));
+  const unsigned = marked.map((cell) => cell.replace(/^\D+|\D+$/g, ''));
+  const commas = unsigned.filter((cell) => /,[^.]*$/.test(cell));
+  const points = unsigned.filter((cell) => /\.[^,]*$/.test(cell));
+  const sureCommas = commas.filter((cell) => !GROUPED.point.test(cell)).length;
+  const surePoints = points.filter((cell) => !GROUPED.comma.test(cell)).length;
+  if (sureCommas > surePoints) return 'comma';
+  if (commas.length === 0) return points.length > 0 ? 'point' : undefined;
+  // With points in the time column alone, the readings may still have decimal commas.
+  if (surePoints > 0) return sureCommas > 0 ? undefined : 'point';
+  if (delimiter === ';' && points.length === 0) return 'comma';
+  throw new InputError(
+    `the comma in ${excerpt(commas[0])} could mark decimals or thousands. Pass --decimal comma or --decimal point.`,
+  );
+}
+
+const ROWS_THAT_SHOW_A_HABIT = 20;
+const ROWS_THAT_SHOW_A_FIXED_FORMAT = 3;
+
+/** Whether a cell at the very end of the data is less than a whole reading, going by the cells above it. */
+export function looksCut(cell: string, cellsAbove: readonly string[]): boolean {
+  const decimals = (text: string): number => /[.,][^.,]*$/.exec(text)?.[0].length ?? 0;
+  const above = cellsAbove.filter(isNumber).map(decimals);
+  if (above.length === 0) return false;
+  if (!isNumber(cell)) return !/[a-z]{3}/i.test(cell);
+  const fewest = Math.min(...above);
+  const needed = fewest === Math.max(...above) ? ROWS_THAT_SHOW_A_FIXED_FORMAT : ROWS_THAT_SHOW_A_HABIT;
+  return above.length >= needed && decimals(cell) < fewest;
+}

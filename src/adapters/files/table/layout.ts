@@ -1,0 +1,63 @@
+import { InputError } from '../../../../streams/model/input-error.js';
+import { commonest } from '../formats/delimited.js';
+import type { Header } from '../formats/format.js';
+import { formatOf } from '../formats/index.js';
+import type { ReadOptions } from '../options.js';
+import { excerpt } from '../summary.js';
+import { type DecimalMark, filledWidth, findDecimalMark, splitCells } from './cells.js';
+import { type Heading, parseHeading } from './headings.js';
+
+const SAMPLED_CELLS = 2000;
+const FEWEST_SAMPLED_ROWS = 24;
+const MOST_COLUMNS = 4096;
+
+export interface Column extends Heading {
+  index: number;
+  /** The column's cells in the first rows. */
+  sample: string[];
+}
+
+/** The shape of a table, from the head of its file. */
+export interface Layout extends Omit<Header, 'headings'> {
+  format: string;
+  columns: Column[];
+  /** False for a bare table, whose columns get made-up names. */
+  named: boolean;
+  /** How many cells a whole row has. */
+  width: number;
+  decimal?: DecimalMark;
+}
+
+/** Thrown for a file that has no rows, which a logger may yet write. */
+export class NoDataError extends InputError {}
+
+export function readLayout(lines: readonly string[], options: ReadOptions): Layout {
+  if (lines.some((line) => line.includes('\0') && /[^\0]\0[^\0]/.test(line))) {
+    throw new InputError('this is not a text file. Export it as CSV, or name its encoding with --encoding.');
+  }
+  const format = formatOf(lines[0] ?? '');
+  const { headings, ...header } = format.readHeader(lines);
+  const dataLines = lines.slice(header.dataLine).filter((line) => /[^\s,;|"]/.test(line));
+  if (dataLines.length === 0) throw new NoDataError('it has no rows of readings.');
+
+  const rowCount = Math.max(FEWEST_SAMPLED_ROWS, SAMPLED_CELLS / splitCells(dataLines[0], header.delimiter).length);
+  const rows = dataLines.slice(0, rowCount).map((line) => splitCells(line, header.delimiter));
+  const filled = commonest(rows.map(filledWidth));
+  if (Math.max(filled, headings.length) > MOST_COLUMNS) throw new InputError(`it has over ${MOST_COLUMNS} columns.`);
+  const named = headings.length > 0;
+  if (named && filled > headings.length) {
+    throw new InputError(
+      `the header names ${headings.length} column(s), but rows such as ${excerpt(dataLines[0])} have ${filled}. ` +
+        'Name every column; if the commas are decimal commas, save the file with semicolons between its columns.',
+    );
+  }
+  const names = named ? headings : Array.from({ length: filled }, (_, i) => parseHeading(`column${i + 1}`));
+  return {
+    ...header,
+    format: format.name,
+    columns: names.map((heading, index) => ({ ...heading, index, sample: rows.map((row) => row[index] ?? '') })),
+    named,
+    width: Math.min(names.length, commonest(rows.map((row) => row.length))),
+    decimal: options.decimal ?? findDecimalMark(rows.flat(), header.delimiter),
+  };
+}

@@ -1,0 +1,129 @@
+import { InputError } from '../../../../streams/model/input-error.js';
+import { LIMITS } from '../../../../streams/model/limits.js';
+import type { StrainFrame } from '../../../../streams/model/strain.js';
+import { countSkip, type FileSummary, showInstant } from '../summary.js';
+import { type Cadence, findCadence, fitsCadence } from './cadence.js';
+import { refuseClockChange } from './local-time.js';
+
+/** The pause put between records whose time restarts, so that nothing is carried from one to the next. */
+export const RECORD_GAP_MS = 1000;
+
+const ROWS_THAT_SHOW_A_CADENCE = 64;
+const LONE_ROW_CADENCE: Cadence = { periodMs: 1000, toleranceMs: 500, coarse: false };
+/** How far a frame's period may be squeezed to keep up with its stamps. */
+const SHORTEST_PERIOD_SHARE = 0.1;
+
+/** Rows with their stamps. Reading `i` of channel `c` is `values[c * stride + i]`. */
+export interface Block {
+  timesMs: Float64Array;
+  values: Float64Array;
+  stride: number;
+}
+
+export interface FramerOptions {
+  channels: string[];
+  /** Set when the rows have no stamps of their own. */
+  cadence?: Cadence;
+  /** True for local time in a zone that nobody named. */
+  zoneUnknown: boolean;
+}
+
+/** Cuts stamped rows into evenly spaced frames that hold each row once, and that abut wherever the rows do. */
+export class Framer {
+  cadence: Cadence | undefined;
+  private firstStampMs = Number.NaN;
+  private lastStampMs = Number.NaN;
+  private endMs = Number.NaN;
+  /** Added to the stamps after a restart of the file's own time. */
+  private shiftMs = 0;
+
+  constructor(
+    private readonly options: FramerOptions,
+    private readonly summary: FileSummary,
+    private readonly emit: (frame: StrainFrame) => void,
+  ) {
+    this.cadence = options.cadence;
+  }
+
+  add(block: Block): void {
+    const { timesMs } = block;
+    if (timesMs.length === 0) return;
+    const cadence = this.cadenceFor(timesMs);
+    if (Number.isNaN(this.firstStampMs)) this.firstStampMs = timesMs[0];
+    let from = 0;
+    for (let i = 1; i <= timesMs.length; i++) {
+      if (i < timesMs.length && follows(timesMs[i] - timesMs[i - 1], cadence)) continue;
+      this.addRun(block, from, i, cadence);
+      from = i;
+    }
+  }
+
+  private cadenceFor(timesMs: Float64Array): Cadence {
+    const known = this.cadence;
+    const enough = timesMs.length >= ROWS_THAT_SHOW_A_CADENCE;
+    if (known && (this.options.cadence || !enough || fitsCadence(timesMs, known))) return known;
+    this.cadence = findCadence(timesMs) ?? known;
+    if (!this.cadence && timesMs.length > 1) {
+      throw new InputError('every row has the same time. Pass the sample rate with --rate.');
+    }
+    const cadence = this.cadence ?? LONE_ROW_CADENCE;
+    if (1000 / cadence.periodMs > LIMITS.sampleRateHz * 1.001) {
+      throw new InputError(
+        `the time column gives ${Math.round(1000 / cadence.periodMs)} Hz, over the limit of ${LIMITS.sampleRateHz} Hz. ` +
+          'Put its unit in its heading, as in "time (s)", or pass --rate.',
+      );
+    }
+    return cadence;
+  }
+
+  private addRun(block: Block, from: number, to: number, cadence: Cadence): void {
+    const { channels } = this.options;
+    const rows = to - from;
+    const startMs = this.startOf(block.timesMs.subarray(from, to), cadence);
+    this.lastStampMs = block.timesMs[to - 1];
+
+    // The logger's own rate is kept until its clock has drifted from the stamps; then one frame takes up the slack.
+    const spanMs = this.lastStampMs + this.shiftMs + cadence.periodMs - startMs;
+    const drifted = Math.abs(spanMs - rows * cadence.periodMs) > cadence.toleranceMs;
+    const periodMs = drifted ? Math.max(spanMs / rows, cadence.periodMs * SHORTEST_PERIOD_SHARE) : cadence.periodMs;
+    const sampleRateHz = Math.min(Number((1000 / periodMs).toPrecision(14)), LIMITS.sampleRateHz);
+    this.endMs = startMs + (rows * 1000) / sampleRateHz;
+
+    const values = new Float64Array(rows * channels.length);
+    for (let c = 0; c < channels.length; c++) {
+      values.set(block.values.subarray(c * block.stride + from, c * block.stride + to), c * rows);
+    }
+    this.emit({ startMs, sampleRateHz, channels, values });
+  }
+
+  private startOf(timesMs: Float64Array, cadence: Cadence): number {
+    const stepMs = timesMs[0] - this.lastStampMs;
+    if (follows(stepMs, cadence)) return this.endMs;
+    // With coarse stamps, the rows before the first change of stamp are the last of their tick.
+    const change = cadence.coarse ? timesMs.findIndex((time) => time > timesMs[0]) : -1;
+    const stampMs = change > 0 ? Math.max(timesMs[0], timesMs[change] - change * cadence.periodMs) : timesMs[0];
+    if (Number.isNaN(stepMs)) return stampMs;
+
+    const expectedMs = this.lastStampMs + cadence.periodMs;
+    if (this.options.zoneUnknown) refuseClockChange(expectedMs, timesMs[0], cadence.toleranceMs);
+    if (stepMs > 0) {
+      this.summary.gaps++;
+      return Math.max(stampMs + this.shiftMs, this.endMs);
+    }
+    if (!this.summary.absoluteTime && stampMs <= this.firstStampMs + cadence.periodMs + cadence.toleranceMs) {
+      this.shiftMs = this.endMs + RECORD_GAP_MS - stampMs;
+      this.summary.gaps++;
+    } else {
+      const place = this.summary.absoluteTime ? showInstant(stampMs) : `${stampMs / 1000} s`;
+      countSkip(this.summary, 'steps back in time, after which a time already read is not counted again', place);
+    }
+    return stampMs + this.shiftMs;
+  }
+}
+
+function follows(stepMs: number, cadence: Cadence): boolean {
+  return (
+    stepMs <= cadence.periodMs + cadence.toleranceMs &&
+    stepMs >= Math.min(0, cadence.periodMs - cadence.toleranceMs) * (cadence.coarse ? 0 : 1)
+  );
+}

@@ -1,0 +1,79 @@
+import { DateTime } from 'luxon';
+import { InputError } from '../../../../streams/model/input-error.js';
+import { excerpt } from '../summary.js';
+
+export type DateOrder = 'dmy' | 'mdy';
+
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 86_400_000;
+
+const DATE = String.raw`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[ -][a-z]{3,9}[ -]\d{2,4}|[a-z]{3,9} \d{1,2},? \d{4}`;
+const TIME = String.raw`(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d?(?:[.,:]\d+)?))?`;
+const ZONE = String.raw`(?<zone>Z|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|UTC|GMT)`;
+const STAMP = new RegExp(`^(?:(?<date>${DATE})(?:$|[T_-]|,? +))?(?:${TIME} ?(?<half>[AP]M)? ?${ZONE}?)?$`, 'id');
+
+const NAMED_MONTH_FORMATS = ['d MMM yyyy', 'd MMMM yyyy', 'd MMM yy', 'MMM d yyyy', 'MMMM d yyyy'];
+const NUMERIC_FORMATS = { dmy: ['d M yyyy', 'd M yy'], mdy: ['M d yyyy', 'M d yy'] };
+const YEAR_LAST = /^(\d{1,2})([-/.])(\d{1,2})[-/.]\d+/;
+
+export interface StampShape {
+  hasDate: boolean;
+  hasTime: boolean;
+  hasZone: boolean;
+}
+
+/** A date, a time of day or both. */
+export interface Stamp {
+  /** Since 1970, or since midnight when there is no date. In UTC if the stamp has a zone, else as its clock read. */
+  minuteMs: number;
+  secondMs: number;
+  /** Where the seconds stand in the text. */
+  secondsAt?: [number, number];
+}
+
+export function stampShape(cell: string): StampShape | undefined {
+  const parts = cell === '' ? undefined : STAMP.exec(cell)?.groups;
+  return parts && { hasDate: !!parts.date, hasTime: !!parts.hour, hasZone: !!parts.zone };
+}
+
+/** Makes a parser that remembers the last date, since reading a date costs far more than reading a time. */
+export function stampParser(order: DateOrder): (cell: string) => Stamp | undefined {
+  let last = { date: '', ms: 0 };
+  return (cell) => {
+    const match = cell === '' ? null : STAMP.exec(cell);
+    if (!match?.groups) return undefined;
+    const { date = '', hour = '0', minute = '0', second = '0', half, zone } = match.groups;
+    if (date !== last.date) last = { date, ms: date === '' ? 0 : parseDate(date, order) };
+    const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
+    const secondMs = Number(second.replace(/[,:]/, '.')) * 1000;
+    if (Number.isNaN(last.ms) || (date && hours > 24) || Number(minute) > 59 || secondMs >= 61_000) return undefined;
+    const minuteMs = last.ms + hours * HOUR_MS + Number(minute) * MINUTE_MS - zoneOffsetMs(zone);
+    return { minuteMs, secondMs, secondsAt: match.indices?.groups?.second };
+  };
+}
+
+function parseDate(date: string, order: DateOrder): number {
+  const words = date.replace(/[-/., ]+/g, ' ');
+  const numeric = /^\d{4}/.test(words) ? ['yyyy M d'] : NUMERIC_FORMATS[order];
+  for (const format of /[a-z]/i.test(words) ? NAMED_MONTH_FORMATS : numeric) {
+    const parsed = DateTime.fromFormat(words, format, { zone: 'utc', locale: 'en-US' });
+    if (parsed.isValid) return parsed.toMillis();
+  }
+  return Number.NaN;
+}
+
+function zoneOffsetMs(zone = ''): number {
+  const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d?):?(\d\d)?$/.exec(zone) ?? [];
+  return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR_MS + Number(minutes) * MINUTE_MS);
+}
+
+/** Whether day or month comes first, going by a sample of stamps. Dates with dots always have the day first. */
+export function findDateOrder(cells: readonly string[]): DateOrder {
+  const dates = cells.map((cell) => YEAR_LAST.exec(cell)).filter((date) => date !== null);
+  if (dates.some((date) => Number(date[3]) > 12)) return 'mdy';
+  if (dates.length === 0 || dates.some((date) => Number(date[1]) > 12 || date[2] === '.')) return 'dmy';
+  throw new InputError(
+    `in the date ${excerpt(dates[0][0])}, either day or month could come first. Pass --date-order dmy or --date-order mdy.`,
+  );
+}
