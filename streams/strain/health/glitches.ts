@@ -1,0 +1,127 @@
+import { matchingSample, othersThan } from './peers.js';
+import { upperMedian } from './rank.js';
+import type { Excursion, GaugeHealth, Observed, Repair } from './state.js';
+
+/** About 3 MPa in steel: a smaller glitch does no fatigue damage, and is left alone. */
+const LEAST_GLITCH_MICROSTRAIN = 15;
+/** How far a glitch stands above the gauge's usual step, and above the steps around it. */
+const GLITCH_CONTRAST = 7;
+const NEIGHBOURHOOD_SAMPLES = 8;
+const LONGEST_SPIKE_SAMPLES = 3;
+
+/** Another gauge vouches for a step if it moves this much as far, or less far but as abruptly. */
+const COMPARABLE_SHARE = 1 / 3;
+const ABRUPT_SHARE = 1 / 30;
+const ABRUPT_CONTRAST = 10;
+const SKEW_ALLOWED_S = 0.05;
+
+/** With no other gauge to ask, only what no structure can do is a glitch: far out and back within 0.1 s. */
+const LEAST_LONE_SPIKE_MICROSTRAIN = 100;
+const LEAST_LONE_RATE_HZ = 20;
+
+function leastGlitch({ habits }: GaugeHealth): number {
+  return Math.max(LEAST_GLITCH_MICROSTRAIN, GLITCH_CONTRAST * habits.stepMicrostrain);
+}
+
+/** The steps around the one that ends at `sample`. */
+function stepsAround(values: Float64Array, sample: number): number[] {
+  const steps: number[] = [];
+  const last = Math.min(values.length - 1, sample + NEIGHBOURHOOD_SAMPLES);
+  for (let index = Math.max(1, sample - NEIGHBOURHOOD_SAMPLES); index <= last; index++) {
+    const step = values[index] - values[index - 1];
+    if (index !== sample && !Number.isNaN(step)) steps.push(step);
+  }
+  return steps;
+}
+
+function standsOut(size: number, contrast: number, values: Float64Array, sample: number): boolean {
+  const around = stepsAround(values, sample).map(Math.abs);
+  // Of a handful of steps, the way back from a spike could be the middle one.
+  return size > contrast * (around.length < NEIGHBOURHOOD_SAMPLES ? Math.min(...around) : upperMedian(around));
+}
+
+function vouches(peer: Observed, self: Observed, sample: number, size: number): boolean {
+  if (peer.gauge.summary.largestStep < ABRUPT_SHARE * size) return false;
+  const { values, sampleRateHz } = peer.series;
+  const centre = matchingSample(self, sample, peer);
+  const reach = Math.ceil(sampleRateHz * Math.max(SKEW_ALLOWED_S, 1 / self.series.sampleRateHz));
+  for (let index = Math.max(0, centre - reach); index <= Math.min(values.length - 1, centre + reach); index++) {
+    const step = Math.abs(values[index] - (index > 0 ? values[index - 1] : peer.gauge.lastMicrostrain));
+    if (step >= COMPARABLE_SHARE * size) return true;
+    const notable = step >= ABRUPT_SHARE * size && step > GLITCH_CONTRAST * peer.gauge.habits.stepMicrostrain;
+    if (notable && standsOut(step, ABRUPT_CONTRAST, values, index)) return true;
+  }
+  return false;
+}
+
+function isUnexplained(self: Observed, witnesses: Observed[], sample: number, size: number): boolean {
+  const { values, sampleRateHz } = self.series;
+  if (witnesses.length === 0 && (size < LEAST_LONE_SPIKE_MICROSTRAIN || sampleRateHz < LEAST_LONE_RATE_HZ))
+    return false;
+  return standsOut(size, GLITCH_CONTRAST, values, sample) && !witnesses.some((p) => vouches(p, self, sample, size));
+}
+
+/** Whether a window needs `repairGlitches`. `typicalStep` is the largest step of the typical gauge. */
+export function mayNeedRepair(gauge: GaugeHealth, typicalStep: number): boolean {
+  const { largestStep } = gauge.summary;
+  if (gauge.excursion || gauge.offsetMicrostrain !== 0) return true;
+  return largestStep > leastGlitch(gauge) && typicalStep < COMPARABLE_SHARE * largestStep;
+}
+
+/** Follows an excursion for one more sample. Returns true if `step` was the way back from it. */
+function followExcursion(gauge: GaugeHealth, excursion: Excursion, step: number, alone: boolean, to: Repair): boolean {
+  const returned = Math.abs(excursion.sizeMicrostrain + step) < Math.abs(excursion.sizeMicrostrain) / 2;
+  if (!returned && !alone && ++excursion.samples <= LONGEST_SPIKE_SAMPLES) return false;
+  gauge.excursion = undefined;
+  if (returned) to.spikes++;
+  else if (!alone) to.jumps.push(excursion);
+  // A lone gauge's step that stays may be a lift, so it is put back.
+  if (returned || alone) gauge.offsetMicrostrain = excursion.offsetBeforeMicrostrain;
+  return returned;
+}
+
+/**
+ * Takes out the steps that no other gauge saw. Each goes into the gauge's offset at once, and comes out again if it is
+ * undone, so a spike on a window's last reading needs no look ahead. The series itself is left as it is.
+ */
+export function repairGlitches(self: Observed, peers: Observed[]): Repair {
+  const { gauge, series } = self;
+  const { values } = series;
+  const witnesses = othersThan(self, peers);
+  const repair: Repair = { values: new Float64Array(values.length), spikes: 0, jumps: [] };
+  const least = leastGlitch(gauge);
+  for (let sample = 0; sample < values.length; sample++) {
+    const previous = sample > 0 ? values[sample - 1] : gauge.lastMicrostrain;
+    const step = values[sample] - previous;
+    const returned = gauge.excursion && followExcursion(gauge, gauge.excursion, step, witnesses.length === 0, repair);
+    if (!returned && Math.abs(step) > least && isUnexplained(self, witnesses, sample, Math.abs(step))) {
+      const sizeMicrostrain = step - upperMedian(stepsAround(values, sample));
+      if (sample === 1 && Number.isNaN(gauge.lastMicrostrain) && Math.abs(values[2] - values[1]) < least) {
+        // With nothing before it, a record's first reading is the odd one out.
+        repair.values[0] += sizeMicrostrain;
+        repair.spikes++;
+      } else {
+        const offsetBeforeMicrostrain = gauge.offsetMicrostrain;
+        gauge.excursion ??= { sizeMicrostrain: 0, fromMicrostrain: previous, offsetBeforeMicrostrain, samples: 1 };
+        gauge.excursion.sizeMicrostrain += sizeMicrostrain;
+        gauge.offsetMicrostrain += sizeMicrostrain;
+      }
+    }
+    repair.values[sample] = values[sample] - gauge.offsetMicrostrain;
+  }
+  return repair;
+}
+
+/** Steps across a gap mean nothing. The offset stays only if the logger has not been zeroed meanwhile. */
+export function bridgeGap({ gauge, series }: Observed): void {
+  const change = series.values[0] - gauge.lastMicrostrain;
+  if (Math.abs(change + gauge.offsetMicrostrain) < Math.abs(change)) gauge.offsetMicrostrain = 0;
+  gauge.lastMicrostrain = Number.NaN;
+  gauge.excursion = undefined;
+}
+
+export function forgetGlitches(gauge: GaugeHealth): void {
+  gauge.offsetMicrostrain = 0;
+  gauge.excursion = undefined;
+  gauge.jump = undefined;
+}

@@ -1,0 +1,52 @@
+import { latestSlot, precedents } from './patterns.js';
+import type { Peers } from './peers.js';
+import { upperMedian } from './rank.js';
+import { durationS, type HealthState, type Observed, type OpenJump, type Symptom } from './state.js';
+
+/** Three spikes, or three jumps, make a fault. Fewer are only repaired. */
+const GLITCH_WEIGHT = 0.45;
+const GAINS_NEEDED = 5;
+const SAME_GAIN_WITHIN = 0.08;
+/** A gain is measured only on a response this far above the gauge's usual step. */
+const LEAST_RESPONSE_STEPS = 3;
+const LONGEST_WAIT_S = 300;
+/** The gains that a crack can plausibly leave: from reversed to doubled. */
+const PLAUSIBLE_GAIN = { least: -1.2, most: 2 };
+
+const CONFIRMED_JUMP: Symptom = { fault: 'offset-jump', weight: 1 };
+
+function measureGain(state: HealthState, self: Observed, peers: Peers, jump: OpenJump): void {
+  const [best] = precedents(state, self, peers, jump.patternCount).sort((a, b) => b.similarity - a.similarity);
+  if (!best || Math.abs(best.microstrain) <= LEAST_RESPONSE_STEPS * self.gauge.habits.stepMicrostrain) return;
+  const gain = self.gauge.patterns[latestSlot(state)] / best.microstrain;
+  if (!Number.isNaN(gain)) jump.gains.push(gain);
+}
+
+function isZeroShift({ gains, impliedGain }: OpenJump): boolean {
+  if (gains.length === 0) return !(impliedGain > PLAUSIBLE_GAIN.least && impliedGain < PLAUSIBLE_GAIN.most);
+  const gain = upperMedian(gains);
+  return Math.abs(gain - 1) < Math.min(SAME_GAIN_WITHIN, Math.abs(gain - impliedGain));
+}
+
+/** A crack steps a gauge's level too, so one jump is a fault only once the gauge is seen to respond as before. */
+function judgeOpenJump(state: HealthState, self: Observed, peers: Peers, jump: OpenJump): Symptom | undefined {
+  if (peers.loaded) measureGain(state, self, peers, jump);
+  jump.ageS += durationS(self.series);
+  if (jump.gains.length < GAINS_NEEDED && jump.ageS < LONGEST_WAIT_S) return undefined;
+  self.gauge.jump = undefined;
+  return isZeroShift(jump) ? CONFIRMED_JUMP : undefined;
+}
+
+/** What the spikes and jumps taken out of a gauge's readings say about it. */
+export function glitchSymptom(state: HealthState, self: Observed, peers: Peers): Symptom | undefined {
+  const { gauge, repair } = self;
+  if (repair && repair.jumps.length > 0) {
+    const [{ sizeMicrostrain, fromMicrostrain }] = repair.jumps;
+    const patternCount = state.patternCount - (peers.loaded ? 1 : 0);
+    gauge.jump ??= { impliedGain: 1 + sizeMicrostrain / fromMicrostrain, patternCount, gains: [], ageS: 0 };
+    if (repair.jumps.length >= repair.spikes)
+      return { fault: 'offset-jump', weight: GLITCH_WEIGHT * repair.jumps.length };
+  }
+  if (repair && repair.spikes > 0) return { fault: 'spiking', weight: GLITCH_WEIGHT * repair.spikes };
+  return gauge.jump && judgeOpenJump(state, self, peers, gauge.jump);
+}

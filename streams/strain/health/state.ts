@@ -1,0 +1,146 @@
+import type { SensorFaultFinding } from '../../model/findings/sensor.js';
+import type { GaugeFault } from '../../model/screened.js';
+import type { Series } from '../../model/strain.js';
+import { emptySummary, type Summary } from './summary.js';
+
+/** What one check saw in one window. A fault is confirmed when the weights of its symptoms reach 1. */
+export interface Symptom {
+  fault: GaugeFault;
+  weight: number;
+}
+
+/** What a gauge's readings are usually like, from the windows in which it was trusted. */
+export interface Habits {
+  readings: number;
+  /** The usual difference between one reading and the next. */
+  stepMicrostrain: number;
+  /** The share of readings that equal the one before. */
+  repeatShare: number;
+  /** How many readings have lately looked like noise, as a live gauge's do on a fine enough logger. */
+  noiseReadings: number;
+  /** The variance of a window while the structure is idle; 0 until it has been. */
+  idleVariance: number;
+}
+
+/** A step that no other gauge saw. If it is undone at once it is a spike, and otherwise a jump. */
+export interface Excursion {
+  sizeMicrostrain: number;
+  fromMicrostrain: number;
+  offsetBeforeMicrostrain: number;
+  samples: number;
+}
+
+/** A jump that is not yet told apart from the step that a crack causes. */
+export interface OpenJump {
+  /** The change of gain that would have made the same step. */
+  impliedGain: number;
+  /** The number of load patterns seen before it. */
+  patternCount: number;
+  gains: number[];
+  ageS: number;
+}
+
+/** The loaded windows since a gauge last responded. */
+export interface Silence {
+  /** The number of load patterns seen before it. */
+  patternCount: number;
+  /** The gauge used to respond to loads like these. */
+  unexpected: boolean;
+  evidence: number;
+  readings: number;
+  varianceSum: number;
+  stepVarianceSum: number;
+}
+
+/** A value that readings have piled up against. */
+export interface Rail {
+  microstrain: number;
+  /** 1 for an upper limit, -1 for a lower one. */
+  side: number;
+  hits: number;
+  sinceHitS: number;
+}
+
+export interface Episode {
+  finding: SensorFaultFinding;
+  /** Data time since a symptom of the finding's fault, and of any confirmed fault. */
+  sinceNamedS: number;
+  cleanS: number;
+  offDelayS: number;
+}
+
+export interface GaugeHealth {
+  /** The current window, rewritten in place so that the hot path allocates nothing. */
+  summary: Summary;
+  habits: Habits;
+  /** The last reading as it came; NaN after a gap. */
+  lastMicrostrain: number;
+  /** When the next reading is due. */
+  nextMs: number;
+  /** The sum of the jumps that are being taken out. */
+  offsetMicrostrain: number;
+  /** Its part in each of the latest load patterns. */
+  patterns: Float64Array;
+  rails: Rail[];
+  suspicion: Map<GaugeFault, number>;
+  /** The fault that it was set aside for in the latest window. */
+  setAside?: GaugeFault;
+  excursion?: Excursion;
+  jump?: OpenJump;
+  silence?: Silence;
+  /** Its noise when it was last found noisy. */
+  noisyMicrostrain?: number;
+  episode?: Episode;
+}
+
+export interface HealthState {
+  gauges: Map<string, GaugeHealth>;
+  patternCount: number;
+  /** The low end of the typical gauge's variance: what an idle window looks like. */
+  quietVariance: number;
+  /** Some loads pass some gauges by, as a trolley does those further out on a jib. */
+  hasLocalLoads: boolean;
+}
+
+/** A window with its spikes and jumps taken out. */
+export interface Repair {
+  values: Float64Array;
+  spikes: number;
+  jumps: Excursion[];
+}
+
+/** A gauge with its readings in the current window. */
+export interface Observed {
+  gauge: GaugeHealth;
+  series: Series;
+  repair?: Repair;
+}
+
+export const PATTERNS_KEPT = 64;
+
+export function createHealthState(): HealthState {
+  return { gauges: new Map(), patternCount: 0, quietVariance: Number.POSITIVE_INFINITY, hasLocalLoads: false };
+}
+
+export function createGaugeHealth(): GaugeHealth {
+  return {
+    summary: emptySummary(),
+    habits: { readings: 0, stepMicrostrain: 0, repeatShare: 0, noiseReadings: 0, idleVariance: 0 },
+    lastMicrostrain: Number.NaN,
+    nextMs: 0,
+    offsetMicrostrain: 0,
+    patterns: new Float64Array(PATTERNS_KEPT).fill(Number.NaN),
+    rails: [],
+    suspicion: new Map(),
+    setAside: undefined,
+    excursion: undefined,
+    jump: undefined,
+    silence: undefined,
+    noisyMicrostrain: undefined,
+    episode: undefined,
+  };
+}
+
+export function durationS({ values, sampleRateHz }: Series): number {
+  return values.length / sampleRateHz;
+}

@@ -1,0 +1,83 @@
+/** One window of one gauge. For white noise the three variances are equal; load raises the first far more. */
+export interface Summary {
+  valid: number;
+  /** Readings equal to the one before. */
+  repeats: number;
+  /** The largest difference between neighbouring readings, the last of the window before included. */
+  largestStep: number;
+  variance: number;
+  /** The noise variance that first differences imply. */
+  stepVariance: number;
+  /** The noise variance that second differences imply. */
+  bendVariance: number;
+}
+
+/** Fewer readings than this say nothing about a gauge. */
+export const FEWEST_READINGS = 3;
+
+export function emptySummary(): Summary {
+  return { valid: 0, repeats: 0, largestStep: 0, variance: 0, stepVariance: 0, bendVariance: 0 };
+}
+
+/** The one pass over the readings that a healthy gauge costs. Missing readings are stepped over. */
+export function summarise(values: Float64Array, lastMicrostrain: number, summary: Summary): void {
+  let index = 0;
+  while (index < values.length && Number.isNaN(values[index])) index++;
+  const origin = index < values.length ? values[index] : 0;
+  let valid = values.length - index;
+  let largestSquare = (origin - lastMicrostrain) ** 2 || 0;
+  let previous = origin;
+  let previousStep = 0;
+  let repeats = 0;
+  let sum = 0;
+  let squares = 0;
+  let stepSquares = 0;
+  let stepProducts = 0;
+  for (index++; index < values.length; index++) {
+    const reading = values[index];
+    const step = reading - previous;
+    const square = step * step;
+    // One test on the hot path covers both rare cases: a repeat, and a missing reading.
+    if (!(square > 0)) {
+      if (square !== 0) {
+        valid--;
+        continue;
+      }
+      repeats++;
+    }
+    if (square > largestSquare) largestSquare = square;
+    const deviation = reading - origin;
+    sum += deviation;
+    squares += deviation * deviation;
+    stepSquares += square;
+    stepProducts += step * previousStep;
+    previous = reading;
+    previousStep = step;
+  }
+  const steps = Math.max(1, valid - 1);
+  summary.valid = valid;
+  summary.repeats = repeats;
+  summary.largestStep = Math.sqrt(largestSquare);
+  summary.variance = Math.max(0, squares - (sum * sum) / (steps + 1)) / steps;
+  summary.stepVariance = stepSquares / (2 * steps);
+  summary.bendVariance = Math.max(0, stepSquares / steps - stepProducts / Math.max(1, steps - 1)) / 3;
+}
+
+export function isFlat({ valid, repeats }: Summary): boolean {
+  return repeats === valid - 1;
+}
+
+/** Most readings repeat: the logger's steps are coarser than the gauge's noise. */
+export function isCoarse({ valid, repeats }: Summary): boolean {
+  return 2 * repeats >= valid;
+}
+
+/** Readings are about as far from their neighbours as noise alone would put them. */
+export function isRough({ stepVariance, bendVariance }: Summary): boolean {
+  return bendVariance > 0.7 * stepVariance;
+}
+
+/** Readings follow a curve, and do not merely scatter. */
+export function isSmooth({ variance, stepVariance }: Pick<Summary, 'variance' | 'stepVariance'>): boolean {
+  return variance > 3 * stepVariance;
+}
