@@ -15,6 +15,8 @@ export interface Stage<State extends StageState, Input, Output, Report> {
   version: number;
   initial(base: StageState): State;
   operator(state: State): OperatorFunction<Input, Output>;
+  /** What a checkpoint keeps, where that is less than the whole state. */
+  stored?(state: State): State;
   /** What the API shows of a state. It changes nothing, and can be written as JSON once typed arrays are lists. */
   report(state: State): Report;
 }

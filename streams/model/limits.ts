@@ -5,7 +5,12 @@ export const LIMITS = {
   channels: 264,
   nameLength: 128,
   structures: 20_000,
+  minSampleRateHz: 0.0001,
   sampleRateHz: 100_000,
+  /** No gauge or load cell reads this much: loggers write such values for a missing reading. */
+  reading: 1_000_000,
+  /** Times lie within this of 1970, so that every store can hold them. */
+  timeMs: 9e12,
   frameReadings: 4_000_000,
   passPoints: 2_000_000,
   bodyBytes: 64 * 2 ** 20,

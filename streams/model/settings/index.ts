@@ -63,3 +63,7 @@ const UNCONFIGURED_GAUGE: GaugeSettings = gaugeSettings.parse({});
 export function settingsOfGauge(settings: StructureSettings, channel: string): GaugeSettings {
   return Object.hasOwn(settings.gauges, channel) ? settings.gauges[channel] : UNCONFIGURED_GAUGE;
 }
+
+export function isGauge(settings: StructureSettings, channel: string): boolean {
+  return channel !== settings.loadChannel && !settings.temperatureChannels.includes(channel);
+}
