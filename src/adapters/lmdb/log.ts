@@ -1,0 +1,166 @@
+import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep, setImmediate as yieldToLoop } from 'node:timers/promises';
+import type { Database, RootDatabase } from 'lmdb';
+import type { Logger } from 'pino';
+import {
+  type Checkpoint,
+  type Keeping,
+  type Lease,
+  type Log,
+  type LogRecord,
+  type NewRecord,
+  type PartitionWorker,
+  type Position,
+  type Reader,
+  TOPICS,
+  type Topic,
+} from '../../runtime/log.js';
+import { DAY_MS } from '../../runtime/pruning.js';
+import { openDatabase } from './folder.js';
+import { TopicStore } from './topics.js';
+import { writeDurably } from './write.js';
+
+const RETRY_MS = 2000;
+const EXPIRE_EVERY_MS = 3_600_000;
+
+/** The embedded mode's log: every topic has one partition, which this process owns. */
+export class LmdbLog implements Log {
+  private readonly root: RootDatabase;
+  private readonly topics: TopicStore;
+  private readonly offsets: Database<number, string>;
+  private readonly states: Database<Uint8Array, [string, string]>;
+  private readonly appended = new EventEmitter();
+  private readonly groupsOf = new Map<Topic, string[]>();
+  private readonly expiry = setInterval(() => this.expire(Date.now()).catch(this.report), EXPIRE_EVERY_MS).unref();
+
+  constructor(
+    dataDir: string,
+    private readonly recordDays: number,
+    private readonly logger: Logger,
+  ) {
+    this.root = openDatabase(dataDir, 'log');
+    this.topics = new TopicStore(this.root);
+    this.offsets = this.root.openDB({ name: 'group-offsets' });
+    this.states = this.root.openDB({ name: 'states', encoding: 'binary' });
+  }
+
+  async append(records: NewRecord[]): Promise<Position[]> {
+    const offsets = await writeDurably(this.root, () => records.map((record) => this.topics.append(record)));
+    for (const topic of new Set(records.map((record) => record.topic))) this.appended.emit(topic);
+    return offsets.map((offset) => ({ partition: 0, offset }));
+  }
+
+  async consume(group: string, topic: Topic, start: (lease: Lease) => Promise<PartitionWorker>): Promise<Reader> {
+    this.groupsOf.set(topic, [...(this.groupsOf.get(topic) ?? []), group]);
+    const stopping = new AbortController();
+    let problem: string | undefined;
+    const fail = (error: unknown): void => {
+      problem = `${group}: ${(error as Error).message}`;
+      this.logger.error({ group, err: error }, 'A worker failed, and starts again from its checkpoint');
+    };
+    const work = async (worker: PartitionWorker): Promise<void> => {
+      let sound = true;
+      await this.tail(topic, this.offsets.get(group) ?? 0, stopping.signal, async (records, lag) => {
+        await worker.process(records, lag);
+        if (records.length > 0) problem = undefined;
+      }).catch((error) => {
+        sound = false;
+        fail(error);
+      });
+      await worker.close(sound);
+    };
+    const run = async (first: PartitionWorker): Promise<void> => {
+      await work(first).catch(fail);
+      while (await sleep(RETRY_MS, true, { signal: stopping.signal }).catch(() => false)) {
+        await start(this.lease(group, topic)).then(work).catch(fail);
+      }
+    };
+    const running = run(await start(this.lease(group, topic)));
+    return {
+      problem: () => problem,
+      stop: () => {
+        stopping.abort();
+        return running;
+      },
+    };
+  }
+
+  follow(topic: Topic, onRecord: (record: LogRecord) => void): Promise<Reader> {
+    const stopping = new AbortController();
+    return new Promise((resolve, reject) => {
+      const stop = (): Promise<void> => {
+        stopping.abort();
+        return running;
+      };
+      const running = this.tail(topic, 0, stopping.signal, async (records, lag) => {
+        for (const record of records) onRecord(record);
+        if (lag === 0) resolve({ problem: () => undefined, stop });
+      }).catch(reject);
+    });
+  }
+
+  async read(topic: Topic, { offset }: Position): Promise<LogRecord | undefined> {
+    return this.topics.batch(topic, offset).find((record) => record.offset === offset);
+  }
+
+  async *checkpoints(group: string): AsyncIterable<[string, Uint8Array]> {
+    yield* this.statesOf(group);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.expiry);
+    await this.root.close();
+  }
+
+  /** Removes the records that are past their retention at `nowMs`. */
+  expire(nowMs: number): Promise<void> {
+    const daysKept: Partial<Record<Keeping, number>> = { records: this.recordDays, 'days-30': 30, compacted: 1 };
+    return writeDurably(this.root, () => {
+      for (const [topic, keeping] of Object.entries(TOPICS)) {
+        const days = daysKept[keeping];
+        if (days !== undefined) this.topics.removeOlder(topic as Topic, nowMs - days * DAY_MS);
+      }
+    });
+  }
+
+  private readonly report = (error: unknown): void => this.logger.error({ err: error }, 'Old records were not removed');
+
+  private async tail(
+    topic: Topic,
+    fromOffset: number,
+    signal: AbortSignal,
+    onBatch: PartitionWorker['process'],
+  ): Promise<void> {
+    let offset = fromOffset;
+    do {
+      const records = this.topics.batch(topic, offset);
+      const end = this.topics.nextOffset(topic);
+      offset = records.length > 0 ? records[records.length - 1].offset + 1 : end;
+      await onBatch(records, end - offset);
+      if (offset < this.topics.nextOffset(topic)) await yieldToLoop();
+      else await once(this.appended, topic, { signal }).catch(() => undefined);
+    } while (!signal.aborted);
+  }
+
+  private lease(group: string, topic: Topic): Lease {
+    const offset = this.offsets.get(group);
+    return {
+      partition: 0,
+      checkpoint: offset === undefined ? undefined : { offset, states: this.statesOf(group) },
+      commit: (changes) => writeDurably(this.root, () => this.commit(group, topic, changes)),
+      appendHere: async (value) => void (await this.append([{ topic, key: '', value }])),
+    };
+  }
+
+  private commit(group: string, topic: Topic, { offset, states }: Checkpoint): void {
+    this.offsets.putSync(group, offset);
+    for (const [structure, state] of states) this.states.putSync([group, structure], state);
+    const readers = this.groupsOf.get(topic) ?? [];
+    this.topics.removeBefore(topic, Math.min(...readers.map((reader) => this.offsets.get(reader) ?? 0)));
+  }
+
+  private statesOf(group: string): Map<string, Uint8Array> {
+    const range = this.states.getRange({ start: [group, ''], end: [group, '\uffff'] });
+    return new Map(range.map(({ key, value }): [string, Uint8Array] => [key[1], value]));
+  }
+}

@@ -1,0 +1,91 @@
+import { InputError } from '../../streams/model/input-error.js';
+import { LIMITS } from '../../streams/model/limits.js';
+import type { Pass } from '../../streams/model/pass.js';
+import { checkNotAhead, checkPass, parseInput } from '../../streams/model/payloads.js';
+import { structureId } from '../../streams/model/settings/index.js';
+import { frameEndMs, type StrainFrame } from '../../streams/model/strain.js';
+import { checkChannelNames, checkFrame, encodeFrame } from '../../streams/model/wire.js';
+import type { StrainReport } from '../../streams/strain/stage.js';
+import { type Desk, issue } from './desk.js';
+import { encodePackedInput } from './inputs.js';
+import type { Metrics } from './metrics.js';
+import { encodeJson } from './records.js';
+import type { Placement } from './settings-book.js';
+
+/**
+ * How data enters the service. Each call resolves once its data is durable. It rejects with an InputError if the data
+ * is bad, and with any other error if trying again may help.
+ */
+export interface Ingest {
+  strain(structure: string, frame: StrainFrame): Promise<void>;
+  pass(structure: string, pass: Pass): Promise<void>;
+  /** Says that no more data is on its way, so that what is held can be judged now. */
+  flush(structure: string): Promise<void>;
+  /** The start time for a file that has none: the same for the same digest. */
+  place(structure: string, placement: Placement): Promise<number>;
+}
+
+export class LogIngest implements Ingest {
+  private readonly channelsOf = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly metrics: Metrics,
+  ) {}
+
+  async strain(structure: string, frame: StrainFrame): Promise<void> {
+    this.checkStructure(structure);
+    checkNotAhead('startTime', frameEndMs(checkFrame(frame)), Date.now());
+    this.addChannels(structure, frame.channels);
+    await this.desk.write(structure, 'strain', encodeFrame(frame));
+    this.metrics.accepted.inc(frame.values.length);
+  }
+
+  async pass(structure: string, pass: Pass): Promise<void> {
+    this.checkStructure(structure);
+    checkNotAhead('time', checkPass(pass).timeMs, Date.now());
+    await this.desk.write(structure, 'deflection', encodePackedInput({ type: 'pass', pass }));
+  }
+
+  async flush(structure: string): Promise<void> {
+    if (this.desk.has(structure, 'strain')) await this.desk.write(structure, 'strain', encodeJson({ type: 'flush' }));
+  }
+
+  async place(structure: string, placement: Placement): Promise<number> {
+    this.checkStructure(structure);
+    const { book } = this.desk.views;
+    const known = book.placed(structure, placement.digest);
+    if (known !== undefined) return known;
+    const report = await this.desk.document<StrainReport>(structure, 'strain');
+    const change = { action: 'file.place', structure, placement, lastDataMs: report?.lastSampleMs } as const;
+    const issued = issue('ingest');
+    if (book.nextPlace({ ...change, issued }) + placement.durationMs > issued.atMs + LIMITS.futureMs) {
+      throw new InputError('startMs: the file would end over a day from now; give an earlier --start', 'startMs');
+    }
+    await this.desk.change(change, issued);
+    return book.placed(structure, placement.digest) as number;
+  }
+
+  private checkStructure(structure: string): void {
+    if (this.desk.knows(structure)) return;
+    parseInput(structureId, structure, 'id');
+    if (this.desk.views.status.structures.size >= LIMITS.structures) {
+      throw new InputError(`id: the service has ${LIMITS.structures} structures, which is its limit`, 'id');
+    }
+  }
+
+  /** The worker would refuse too many channels as well, but only after the sender had been told that all was well. */
+  private addChannels(structure: string, channels: readonly string[]): void {
+    const known = this.channelsOf.get(structure) ?? new Set(this.reportedChannels(structure));
+    if (!channels.every((channel) => known.has(channel))) {
+      checkChannelNames([...new Set([...known, ...channels])]);
+      for (const channel of channels) known.add(channel);
+    }
+    this.channelsOf.set(structure, known);
+  }
+
+  private reportedChannels(structure: string): string[] {
+    const report = this.desk.views.status.document<StrainReport>(structure, 'strain');
+    return report?.channels.map(({ name }) => name) ?? [];
+  }
+}

@@ -1,0 +1,177 @@
+import pLimit from 'p-limit';
+import type { Logger } from 'pino';
+import { TICK_MS } from '../../streams/model/uptime.js';
+import type { Lease, Log, LogRecord, PartitionWorker } from './log.js';
+import type { Metrics } from './metrics.js';
+import { encodeJson, jsonRecord } from './records.js';
+import { type Runner, settingsFingerprint } from './runner.js';
+import type { SettingsBook } from './settings-book.js';
+import { STAGE_TOPICS, type StageName } from './stages.js';
+
+const HOUSEKEEPING_MS = 250;
+const CHECKPOINT_MS = 10_000;
+/** Reports and checkpoints are spaced so that each takes no more than one part in this many of the time. */
+const UPKEEP_SHARE = 30;
+const REPORT_MS = 500;
+const REPORT_MS_PER_STRUCTURE = 40;
+
+export interface StageWorkerOptions {
+  stage: StageName;
+  ticks: boolean;
+  log: Log;
+  book: SettingsBook;
+  logger: Logger;
+  metrics: Metrics;
+  /** How many structures the stage has in this process. */
+  structureCount(): number;
+  onBatch?(): void;
+  onClosed(): void;
+}
+
+/**
+ * The one loop: restore, read, process, deliver, checkpoint. Outputs are durable before the checkpoint that follows
+ * them, so a crash can repeat an output but never lose one.
+ */
+export class StageWorker implements PartitionWorker {
+  readonly structures = new Set<string>();
+  /** Whether it has ever reached the end of its partition. */
+  caughtUp = false;
+  /** Set when upkeep fails. The next batch throws it, which starts a new worker from the last checkpoint. */
+  failure?: unknown;
+
+  private readonly inTurn = pLimit(1);
+  private readonly timers: NodeJS.Timeout[] = [];
+  private lag = 0;
+  private nextOffset = 0;
+  private committedOffset = 0;
+  private nextCheckpointMs = Date.now() + CHECKPOINT_MS;
+  private nextReportsMs = 0;
+  private closed = false;
+
+  constructor(
+    private readonly lease: Lease,
+    private readonly runner: Runner,
+    private readonly options: StageWorkerOptions,
+  ) {}
+
+  /** Whether its state can be acted on. */
+  get current(): boolean {
+    return this.caughtUp && !this.failure && !this.closed;
+  }
+
+  async start(): Promise<this> {
+    const { offset, states } = this.lease.checkpoint ?? { offset: 0, states: new Map() };
+    await this.runner.restore(offset, states);
+    for (const structure of states.keys()) this.structures.add(structure);
+    states.clear();
+    this.nextOffset = offset;
+    this.committedOffset = offset;
+    this.every(HOUSEKEEPING_MS, () => this.inTurn(() => this.upkeep()));
+    this.every(TICK_MS, () => this.tick());
+    return this;
+  }
+
+  process(records: LogRecord[], lag: number): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.failure) throw this.failure;
+      try {
+        if (records.length > 0) await this.run(records);
+      } catch (error) {
+        // The state is now ahead of the outputs delivered, and must never be checkpointed.
+        this.failure = error;
+        throw error;
+      }
+      this.lag = lag;
+      this.options.metrics.lag.set({ stage: this.options.stage, partition: this.lease.partition }, lag);
+      if (lag === 0 && !this.caughtUp) await this.publishReports(Number.POSITIVE_INFINITY);
+      this.caughtUp ||= lag === 0;
+      this.options.onBatch?.();
+    });
+  }
+
+  async close(stillOwned: boolean): Promise<void> {
+    for (const timer of this.timers) clearInterval(timer);
+    this.closed = true;
+    this.options.metrics.lag.remove({ stage: this.options.stage, partition: this.lease.partition });
+    await this.inTurn(async () => {
+      if (!stillOwned || this.failure) return;
+      await this.publishReports(Number.POSITIVE_INFINITY);
+      await this.checkpoint();
+    }).finally(this.options.onClosed);
+  }
+
+  private async run(records: LogRecord[]): Promise<void> {
+    const { stage, book, log, logger, metrics } = this.options;
+    const newKeys = records.map(({ key }) => key).filter((key) => key !== '' && !this.structures.has(key));
+    const result = await this.runner.process(records, new Map(newKeys.map((key) => [key, book.inForce(key)])));
+    for (const structure of result.created) this.structures.add(structure);
+    for (const { key, reason, ourFault } of result.failures) {
+      logger[ourFault ? 'error' : 'warn']({ stage, key, reason }, 'A message went to the dead letters');
+    }
+    if (result.records.length > 0) await log.append(result.records);
+    this.nextOffset = records[records.length - 1].offset + 1;
+    metrics.messages.inc({ stage }, records.length);
+    metrics.readings.inc(result.readings);
+    metrics.deadLetters.inc({ stage }, result.failures.length);
+  }
+
+  private async upkeep(): Promise<void> {
+    if (this.closed || this.failure) return;
+    const spacingMs = Math.max(REPORT_MS, REPORT_MS_PER_STRUCTURE * this.options.structureCount());
+    if (Date.now() >= this.nextReportsMs) await this.publishReports(Date.now() - spacingMs);
+    if (Date.now() >= this.nextCheckpointMs) await this.checkpoint();
+  }
+
+  private async publishReports(dueMs: number): Promise<void> {
+    const startedMs = Date.now();
+    const reports = await this.runner.reports(dueMs);
+    this.nextReportsMs = startedMs + Math.min(TICK_MS, UPKEEP_SHARE * (Date.now() - startedMs));
+    if (reports.length > 0) await this.options.log.append(reports);
+  }
+
+  private async checkpoint(): Promise<void> {
+    const startedMs = Date.now();
+    if (this.nextOffset > this.committedOffset) {
+      const states = await this.runner.snapshot();
+      const spacingMs = Math.max(CHECKPOINT_MS, UPKEEP_SHARE * (Date.now() - startedMs));
+      try {
+        await this.lease.commit({ offset: this.nextOffset, states });
+      } catch (error) {
+        this.failure = error;
+        throw error;
+      }
+      this.committedOffset = this.nextOffset;
+      // Uneven, so that the partitions of one process do not all checkpoint at once.
+      this.nextCheckpointMs = Date.now() + spacingMs * (0.75 + Math.random() / 2);
+    }
+  }
+
+  /** Puts the time into the log, and new settings for any structure that lacks them. */
+  private async tick(): Promise<void> {
+    const { stage, ticks, book, log } = this.options;
+    // After a failure even a stage with no use for ticks gets one, so that a batch comes and replaces this worker.
+    if (this.failure || (ticks && this.structures.size > 0)) {
+      await this.lease.appendHere(encodeJson({ type: 'tick', nowMs: Date.now() }));
+    }
+    if (this.failure || this.lag > 0) return;
+    const stale = [...(await this.runner.fingerprints())]
+      .filter(([structure, fingerprint]) => fingerprint !== settingsFingerprint(book.inForce(structure)))
+      .map(([structure]) =>
+        jsonRecord(STAGE_TOPICS[stage], structure, { type: 'configure', ...book.inForce(structure) }),
+      );
+    if (stale.length > 0) await log.append(stale);
+  }
+
+  private every(intervalMs: number, task: () => Promise<void>): void {
+    let busy = false;
+    const timer = setInterval(async () => {
+      if (busy) return;
+      busy = true;
+      await task().catch((error) =>
+        this.options.logger.error({ stage: this.options.stage, err: error }, 'Upkeep failed'),
+      );
+      busy = false;
+    }, intervalMs);
+    this.timers.push(timer);
+  }
+}
