@@ -1,6 +1,7 @@
 import { matchingSample, othersThan } from './peers.js';
-import { upperMedian } from './rank.js';
+import { upperMedian, valueAtRank } from './rank.js';
 import type { Excursion, GaugeHealth, Observed, Repair } from './state.js';
+import { LEAST_SMOOTH_RATE_HZ } from './summary.js';
 
 /** About 3 MPa in steel: a smaller glitch does no fatigue damage, and is left alone. */
 const LEAST_GLITCH_MICROSTRAIN = 15;
@@ -14,6 +15,10 @@ const COMPARABLE_SHARE = 1 / 3;
 const ABRUPT_SHARE = 1 / 30;
 const ABRUPT_CONTRAST = 10;
 const SKEW_ALLOWED_S = 0.05;
+/** On a slow logger any load looks abrupt, so another gauge vouches for a step just by moving with it. */
+const MOVED_DEVIATIONS = 4;
+/** A step next to one of this share of its size, the same way, is part of a ramp. */
+const RAMP_SHARE = 0.25;
 
 /** With no other gauge to ask, only what no structure can do is a glitch: far out and back within 0.1 s. */
 const LEAST_LONE_SPIKE_MICROSTRAIN = 100;
@@ -36,20 +41,25 @@ function stepsAround(values: Float64Array, sample: number): number[] {
 
 function standsOut(size: number, contrast: number, values: Float64Array, sample: number): boolean {
   const around = stepsAround(values, sample).map(Math.abs);
-  // Of a handful of steps, the way back from a spike could be the middle one.
-  return size > contrast * (around.length < NEIGHBOURHOOD_SAMPLES ? Math.min(...around) : upperMedian(around));
+  // A handful of steps has no reliable median. The largest of them may be the way back from a spike.
+  const secondLargest = valueAtRank(around, around.length - 2);
+  return size > contrast * (around.length < NEIGHBOURHOOD_SAMPLES ? secondLargest : upperMedian(around));
 }
 
 function vouches(peer: Observed, self: Observed, sample: number, size: number): boolean {
   if (peer.gauge.summary.largestStep < ABRUPT_SHARE * size) return false;
   const { values, sampleRateHz } = peer.series;
+  const usualStep = peer.gauge.habits.stepMicrostrain;
+  const idleDeviation = Math.sqrt(peer.gauge.habits.idleVariance) || usualStep;
   const centre = matchingSample(self, sample, peer);
   const reach = Math.ceil(sampleRateHz * Math.max(SKEW_ALLOWED_S, 1 / self.series.sampleRateHz));
   for (let index = Math.max(0, centre - reach); index <= Math.min(values.length - 1, centre + reach); index++) {
     const step = Math.abs(values[index] - (index > 0 ? values[index - 1] : peer.gauge.lastMicrostrain));
     if (step >= COMPARABLE_SHARE * size) return true;
-    const notable = step >= ABRUPT_SHARE * size && step > GLITCH_CONTRAST * peer.gauge.habits.stepMicrostrain;
-    if (notable && standsOut(step, ABRUPT_CONTRAST, values, index)) return true;
+    if (step < ABRUPT_SHARE * size) continue;
+    if (sampleRateHz < LEAST_SMOOTH_RATE_HZ && step > MOVED_DEVIATIONS * Math.min(idleDeviation, usualStep))
+      return true;
+    if (step > GLITCH_CONTRAST * usualStep && standsOut(step, ABRUPT_CONTRAST, values, index)) return true;
   }
   return false;
 }
@@ -68,16 +78,26 @@ export function mayNeedRepair(gauge: GaugeHealth, typicalStep: number): boolean 
   return largestStep > leastGlitch(gauge) && typicalStep < COMPARABLE_SHARE * largestStep;
 }
 
-/** Follows an excursion for one more sample. Returns true if `step` was the way back from it. */
+function isRamp(step: number, neighbour: number): boolean {
+  return neighbour / step > RAMP_SHARE;
+}
+
+/** Follows an excursion for one more sample. Returns true if `step` ended it, and must be left as it is. */
 function followExcursion(gauge: GaugeHealth, excursion: Excursion, step: number, alone: boolean, to: Repair): boolean {
   const returned = Math.abs(excursion.sizeMicrostrain + step) < Math.abs(excursion.sizeMicrostrain) / 2;
-  if (!returned && !alone && ++excursion.samples <= LONGEST_SPIKE_SAMPLES) return false;
-  gauge.excursion = undefined;
-  if (returned) to.spikes++;
-  else if (!alone) to.jumps.push(excursion);
-  // A lone gauge's step that stays may be a lift, so it is put back.
-  if (returned || alone) gauge.offsetMicrostrain = excursion.offsetBeforeMicrostrain;
-  return returned;
+  // A step that goes on, or that stays with no other gauge to ask, may be a lift, so it is put back.
+  const real = !returned && (alone || isRamp(excursion.sizeMicrostrain, step));
+  if (returned || real) {
+    gauge.offsetMicrostrain = excursion.offsetBeforeMicrostrain;
+    gauge.excursion = undefined;
+    if (returned) to.spikes++;
+    return true;
+  }
+  if (++excursion.samples > LONGEST_SPIKE_SAMPLES) {
+    to.jumps.push(excursion);
+    gauge.excursion = undefined;
+  }
+  return false;
 }
 
 /**
@@ -90,11 +110,14 @@ export function repairGlitches(self: Observed, peers: Observed[]): Repair {
   const witnesses = othersThan(self, peers);
   const repair: Repair = { values: new Float64Array(values.length), spikes: 0, jumps: [] };
   const least = leastGlitch(gauge);
+  let stepBefore = gauge.lastStepMicrostrain;
   for (let sample = 0; sample < values.length; sample++) {
     const previous = sample > 0 ? values[sample - 1] : gauge.lastMicrostrain;
     const step = values[sample] - previous;
-    const returned = gauge.excursion && followExcursion(gauge, gauge.excursion, step, witnesses.length === 0, repair);
-    if (!returned && Math.abs(step) > least && isUnexplained(self, witnesses, sample, Math.abs(step))) {
+    const ended = gauge.excursion && followExcursion(gauge, gauge.excursion, step, witnesses.length === 0, repair);
+    const sudden = !ended && Math.abs(step) > least && !isRamp(step, stepBefore);
+    stepBefore = step;
+    if (sudden && isUnexplained(self, witnesses, sample, Math.abs(step))) {
       const sizeMicrostrain = step - upperMedian(stepsAround(values, sample));
       if (sample === 1 && Number.isNaN(gauge.lastMicrostrain) && Math.abs(values[2] - values[1]) < least) {
         // With nothing before it, a record's first reading is the odd one out.

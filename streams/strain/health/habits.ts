@@ -1,43 +1,49 @@
 import { othersThan, type Peers } from './peers.js';
 import type { GaugeHealth, Observed } from './state.js';
-import { isCoarse, isFlat, isRough } from './summary.js';
+import { COARSE_REPEAT_SHARE, isCoarse, isFlat, isFlicker, isRough, isSmooth, type Summary } from './summary.js';
 
 const MEMORY_READINGS = 200;
 /** This many readings of noise show that a gauge is never still. */
 const NOISE_PROOF_READINGS = 100;
-const NOISE_REPEAT_SHARE = 0.25;
 /** Scatter larger than this may be load that is sampled too slowly to look smooth. */
 const LARGEST_NOISE_VARIANCE = 25;
-/** One lorry must not teach a gauge that large steps are usual. */
-const LARGEST_STEP_GROWTH = 2;
-const LEAST_STEP_MICROSTRAIN = 0.1;
+/** One lorry must not teach a gauge that large steps are usual, nor one car that it is restless when idle. */
+const LARGEST_GROWTH = 2;
+
+/** Moves a running level towards a new value. A level of 0 has yet to be set. */
+function follow(level: number, value: number, rate: number): number {
+  return level > 0 ? level + rate * (Math.min(value, LARGEST_GROWTH * level) - level) : value;
+}
+
+function looksLikeNoise(summary: Summary): boolean {
+  // Load takes a coarse logger through many steps too, so under load far fewer readings may repeat.
+  if (isSmooth(summary) && 2 * summary.repeats > COARSE_REPEAT_SHARE * summary.valid) return false;
+  return summary.stepVariance < LARGEST_NOISE_VARIANCE && isRough(summary) && !isFlicker(summary);
+}
 
 /** Learns from a window in which the gauge was trusted. */
-export function learnHabits({ habits, summary }: GaugeHealth, loaded: boolean): void {
+export function learnHabits({ habits, summary, lastMicrostrain }: GaugeHealth, loaded: boolean): void {
+  if (!loaded) habits.restMicrostrain = lastMicrostrain;
   if (isFlat(summary)) return;
   const { valid, repeats, variance, stepVariance } = summary;
   const rate = valid / (valid + Math.min(habits.readings, MEMORY_READINGS));
-  const step = Math.sqrt(2 * stepVariance);
-  const stepLimit = habits.readings > 0 ? LARGEST_STEP_GROWTH * habits.stepMicrostrain + LEAST_STEP_MICROSTRAIN : step;
-  habits.stepMicrostrain += rate * (Math.min(step, stepLimit) - habits.stepMicrostrain);
-  habits.repeatShare += rate * (repeats / (valid - 1) - habits.repeatShare);
   habits.readings += valid;
+  habits.stepMicrostrain = follow(habits.stepMicrostrain, Math.sqrt(2 * stepVariance), rate);
+  habits.repeatShare += rate * (repeats / (valid - 1) - habits.repeatShare);
+  if (!loaded) habits.idleVariance = follow(habits.idleVariance, variance, rate);
   if (isCoarse(summary)) habits.noiseReadings /= 2;
-  else if (repeats < NOISE_REPEAT_SHARE * valid && stepVariance < LARGEST_NOISE_VARIANCE && isRough(summary)) {
-    habits.noiseReadings += valid;
-  }
-  if (!loaded) habits.idleVariance += (habits.idleVariance > 0 ? rate : 1) * (variance - habits.idleVariance);
+  else if (looksLikeNoise(summary)) habits.noiseReadings += valid;
 }
 
 /** Whether the gauge's readings have always differed from one to the next, even with nothing moving. */
 export function showsNoise({ habits }: GaugeHealth): boolean {
-  return habits.noiseReadings >= NOISE_PROOF_READINGS && habits.repeatShare < NOISE_REPEAT_SHARE;
+  return habits.noiseReadings >= NOISE_PROOF_READINGS && habits.repeatShare < COARSE_REPEAT_SHARE;
 }
 
 /** Whether the gauge ought to show noise. One with too little past of its own is taken to be like the others. */
 export function shouldShowNoise(self: Observed, peers: Peers): boolean {
   if (showsNoise(self.gauge)) return true;
-  if (self.gauge.habits.repeatShare >= NOISE_REPEAT_SHARE) return false;
+  if (self.gauge.habits.repeatShare >= COARSE_REPEAT_SHARE) return false;
   const others = othersThan(self, peers.all);
   return 2 * others.filter(({ gauge }) => showsNoise(gauge)).length > others.length;
 }

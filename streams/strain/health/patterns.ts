@@ -24,9 +24,8 @@ function extremesOf(values: Float64Array): [lowest: number, highest: number] {
 }
 
 /** Notes the pattern of a loaded window. Gauges that are not in it get NaN. */
-export function recordPattern(state: HealthState, observed: Observed[], peers: Peers): void {
+export function recordPattern(state: HealthState, observed: Observed[], leader: Observed): void {
   const slot = state.patternCount++ % PATTERNS_KEPT;
-  const leader = peers.all.reduce((a, b) => (b.gauge.summary.variance > a.gauge.summary.variance ? b : a));
   const [lowest, highest] = extremesOf(leader.series.values);
   if (observed.length < state.gauges.size) for (const gauge of state.gauges.values()) gauge.patterns[slot] = Number.NaN;
   for (const peer of observed) {

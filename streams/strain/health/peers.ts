@@ -1,6 +1,6 @@
 import { lowerMedian, upperMedian } from './rank.js';
 import type { HealthState, Observed } from './state.js';
-import { FEWEST_READINGS, isSmooth } from './summary.js';
+import { BEYOND_NOISE_VARIANCE, FEWEST_READINGS, isSmooth } from './summary.js';
 
 /** The gauges that can speak for the structure in this window, and what the typical one of them saw. */
 export interface Peers {
@@ -27,9 +27,13 @@ export function surveyPeers(state: HealthState, all: Observed[]): Peers {
   // A slow logger sees a passing lorry as scatter, so load also shows as a rise over the quiet windows.
   const loaded =
     variance > LEAST_LOADED_VARIANCE &&
-    (variance > LOADED_OVER_QUIET * state.quietVariance ||
+    (variance > Math.min(BEYOND_NOISE_VARIANCE, LOADED_OVER_QUIET * state.quietVariance) ||
       isSmooth({ variance, stepVariance: upperMedian(all.map(({ gauge }) => gauge.summary.stepVariance)) }));
   return { all, variance, bendVariance, loaded };
+}
+
+export function liveliest(peers: Observed[]): Observed {
+  return peers.reduce((a, b) => (b.gauge.summary.variance > a.gauge.summary.variance ? b : a));
 }
 
 export function othersThan(self: Observed, peers: Observed[]): Observed[] {

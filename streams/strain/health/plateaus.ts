@@ -1,7 +1,8 @@
 import type { GaugeFault } from '../../model/screened.js';
 import { shouldShowNoise } from './habits.js';
-import { matchingSample, othersThan, type Peers } from './peers.js';
-import { durationS, type GaugeHealth, type Observed, type Rail, type Symptom } from './state.js';
+import { loadsPass } from './loading.js';
+import { othersThan, type Peers } from './peers.js';
+import { durationS, type GaugeHealth, type HealthState, type Observed, type Rail, type Symptom } from './state.js';
 import { isFlat } from './summary.js';
 
 const STUCK_AFTER_S = 20;
@@ -10,6 +11,9 @@ const CHANCE_LIMIT = 1e-5;
 const LEAST_REPEAT_SHARE = 1e-3;
 /** The top step of a rounded peak holds at most 2.4 times the readings of the step below it. A clipped one holds more. */
 const PILE_UP = 3;
+/** A plateau within this share of the window's range from where the gauge rests is only the gauge at rest. */
+const REST_SHARE = 0.25;
+const FINE_REPEAT_SHARE = { atRest: 0.25, held: 0.45 };
 const HITS_TO_SATURATE = 3;
 const RAIL_MEMORY_S = 86_400;
 /** Beyond the yield strain of any structural steel: a reading held here is the end of the logger's range. */
@@ -17,8 +21,6 @@ const OFF_SCALE_MICROSTRAIN = 4000;
 
 interface Plateau {
   microstrain: number;
-  first: number;
-  last: number;
   /** Readings on it that equal the one before. */
   repeats: number;
   pilesUp: boolean;
@@ -26,8 +28,11 @@ interface Plateau {
 
 /** The readings at the window's highest value (`side` 1) or its lowest (-1). */
 function plateauAt(values: Float64Array, side: number): Plateau {
-  let [top, topCount, below, belowCount] = [Number.NEGATIVE_INFINITY, 0, Number.NEGATIVE_INFINITY, 0];
-  let [first, last, repeats] = [0, 0, 0];
+  let top = Number.NEGATIVE_INFINITY;
+  let below = Number.NEGATIVE_INFINITY;
+  let topCount = 0;
+  let belowCount = 0;
+  let repeats = 0;
   for (let sample = 0; sample < values.length; sample++) {
     const height = side * values[sample];
     if (height > top) {
@@ -36,33 +41,42 @@ function plateauAt(values: Float64Array, side: number): Plateau {
       top = height;
       topCount = 1;
       repeats = 0;
-      first = sample;
-      last = sample;
     } else if (height === top) {
       topCount++;
-      if (last === sample - 1) repeats++;
-      last = sample;
+      if (values[sample] === values[sample - 1]) repeats++;
     } else if (height > below) {
       below = height;
       belowCount = 1;
     } else if (height === below) belowCount++;
   }
-  return { microstrain: side * top, first, last, repeats, pilesUp: topCount >= PILE_UP * belowCount };
+  return { microstrain: side * top, repeats, pilesUp: topCount >= PILE_UP * belowCount };
 }
 
-/** Whether `repeats` equal readings are too many, given how often the window's other readings repeat. */
-function beyondChance({ habits, summary }: GaugeHealth, repeats: number, explained: number): boolean {
-  const elsewhere = (summary.repeats - explained) / (summary.valid - explained);
-  return Math.max(LEAST_REPEAT_SHARE, habits.repeatShare, elsewhere) ** repeats < CHANCE_LIMIT;
+/** How often the gauge's readings repeat, but for the `explained` repeats of this window. */
+function repeatShare({ habits, summary }: GaugeHealth, explained: number): number {
+  return Math.max(LEAST_REPEAT_SHARE, habits.repeatShare, (summary.repeats - explained) / (summary.valid - explained));
 }
 
-/** Whether every other gauge kept moving while this one stayed level, which no held load explains. */
-function othersMovedOn(self: Observed, peers: Peers, { first }: Plateau): boolean {
+/** How often readings repeat on the way to a plateau and back. On a coarse logger that is far less than at rest. */
+function repeatShareNear(values: Float64Array, { microstrain }: Plateau, middle: number): number {
+  let near = 0;
+  let repeats = 0;
+  for (let sample = 1; sample < values.length; sample++) {
+    if (!((values[sample] - middle) * (microstrain - values[sample]) > 0)) continue;
+    near++;
+    if (values[sample] === values[sample - 1]) repeats++;
+  }
+  return (repeats + 0.5) / (near + 0.5);
+}
+
+function beyondChance(share: number, repeats: number): boolean {
+  return share ** repeats < CHANCE_LIMIT;
+}
+
+/** Whether every other gauge kept moving while this one lay level, which no held load explains. */
+function othersMovedOn(self: Observed, peers: Peers, { repeats }: Plateau): boolean {
   const others = othersThan(self, peers.all);
-  const moved = (peer: Observed): boolean =>
-    peer.gauge.summary.repeats * PILE_UP < self.gauge.summary.repeats &&
-    peer.series.values[matchingSample(self, first + 1, peer)] !== peer.series.values[matchingSample(self, first, peer)];
-  return others.length > 0 && others.every(moved);
+  return others.length > 0 && others.every(({ gauge }) => 2 * gauge.summary.repeats < repeats);
 }
 
 function hitRail(gauge: GaugeHealth, side: number, microstrain: number): Rail {
@@ -80,20 +94,32 @@ function forgetPassedRails({ gauge, series }: Observed): void {
   });
 }
 
-function clippingSymptom(self: Observed, peers: Peers): Symptom | undefined {
+/** Whether the plateau at one end of a window's range is the work of the logger, and not of the load. */
+function isClipped(state: HealthState, self: Observed, peers: Peers, plateau: Plateau, opposite: Plateau): boolean {
+  if (!plateau.pilesUp || plateau.repeats < 2) return false;
   const { gauge, series } = self;
-  const plateaus = [1, -1].map((side) => ({ side, plateau: plateauAt(series.values, side) }));
-  const explained = plateaus[0].plateau.repeats + plateaus[1].plateau.repeats;
-  const furthest = Math.max(...plateaus.map(({ plateau }) => Math.abs(plateau.microstrain)));
-  let hits = 0;
-  for (const { side, plateau } of plateaus) {
-    if (!plateau.pilesUp || !beyondChance(gauge, plateau.repeats, explained)) continue;
-    // Without noise, a gauge also lies level at its resting value, which is the end nearer zero.
-    const loadedEnd = Math.abs(plateau.microstrain) === furthest;
-    if (shouldShowNoise(self, peers) || (loadedEnd && othersMovedOn(self, peers, plateau))) {
-      hits = Math.max(hits, hitRail(gauge, side, plateau.microstrain).hits);
-    }
-  }
+  const range = plateau.microstrain - opposite.microstrain;
+  const atRest = Math.abs(plateau.microstrain - gauge.habits.restMicrostrain) < REST_SHARE * Math.abs(range);
+  const passingPeak = loadsPass(state.loading) && !atRest;
+  const nearShare = passingPeak ? repeatShareNear(series.values, plateau, plateau.microstrain - range / 2) : 1;
+  const share = Math.min(nearShare, repeatShare(gauge, plateau.repeats + opposite.repeats));
+  if (!beyondChance(share, plateau.repeats)) return false;
+  // Noise much finer than the logger's steps lets a resting or held load lie level too.
+  const levelByItself = !passingPeak && gauge.habits.repeatShare > FINE_REPEAT_SHARE[atRest ? 'atRest' : 'held'];
+  if (levelByItself) return false;
+  if (shouldShowNoise(self, peers)) return true;
+  // Without noise, a gauge that a held load does not reach also lies level, at the end nearer zero.
+  const loadedEnd = passingPeak || (!atRest && Math.abs(plateau.microstrain) > Math.abs(opposite.microstrain));
+  return loadedEnd && othersMovedOn(self, peers, plateau);
+}
+
+function clippingSymptom(state: HealthState, self: Observed, peers: Peers): Symptom | undefined {
+  const top = plateauAt(self.series.values, 1);
+  const bottom = plateauAt(self.series.values, -1);
+  const hits = Math.max(
+    isClipped(state, self, peers, top, bottom) ? hitRail(self.gauge, 1, top.microstrain).hits : 0,
+    isClipped(state, self, peers, bottom, top) ? hitRail(self.gauge, -1, bottom.microstrain).hits : 0,
+  );
   return hits > 0 ? { fault: 'saturated', weight: hits >= HITS_TO_SATURATE ? 1 : 0 } : undefined;
 }
 
@@ -110,19 +136,20 @@ function trailingRepeats(values: Float64Array): number {
 }
 
 /** Looks for readings that repeat where a live gauge's would not: a stuck gauge, or one at the end of its range. */
-export function plateauSymptom(self: Observed, peers: Peers): Symptom | undefined {
+export function plateauSymptom(state: HealthState, self: Observed, peers: Peers): Symptom | undefined {
   const { gauge, series } = self;
   if (gauge.rails.length > 0) forgetPassedRails(self);
-  if (isFlat(gauge.summary)) {
-    return shouldShowNoise(self, peers)
-      ? { fault: flatFault(self), weight: durationS(series) / STUCK_AFTER_S }
-      : undefined;
+  gauge.heldReadings = isFlat(gauge.summary) ? gauge.heldReadings + gauge.summary.repeats : 0;
+  if (gauge.heldReadings > 0) {
+    const share = repeatShare(gauge, gauge.summary.repeats);
+    const stuck = beyondChance(share, gauge.heldReadings) && shouldShowNoise(self, peers);
+    return stuck ? { fault: flatFault(self), weight: durationS(series) / STUCK_AFTER_S } : undefined;
   }
   if (gauge.summary.repeats < 2) return undefined;
-  const clipping = clippingSymptom(self, peers);
+  const clipping = clippingSymptom(state, self, peers);
   if (clipping) return clipping;
   const trailing = trailingRepeats(series.values);
-  const sticking = beyondChance(gauge, trailing, trailing) && shouldShowNoise(self, peers);
+  const sticking = beyondChance(repeatShare(gauge, trailing), trailing) && shouldShowNoise(self, peers);
   return sticking ? { fault: 'stuck', weight: 0 } : undefined;
 }
 

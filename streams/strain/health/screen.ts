@@ -5,9 +5,10 @@ import { advanceEpisode } from './episodes.js';
 import { bridgeGap, forgetGlitches, mayNeedRepair, repairGlitches } from './glitches.js';
 import { learnHabits } from './habits.js';
 import { glitchSymptom } from './jumps.js';
+import { followLoading } from './loading.js';
 import { noiseSymptom } from './noise.js';
 import { recordPattern } from './patterns.js';
-import { type Peers, surveyPeers, trustedGauges } from './peers.js';
+import { liveliest, type Peers, surveyPeers, trustedGauges } from './peers.js';
 import { plateauSymptom } from './plateaus.js';
 import { lowerMedian } from './rank.js';
 import { silenceSymptom } from './silence.js';
@@ -49,6 +50,7 @@ function repairAll(observed: Observed[], trusted: Observed[]): void {
   for (const self of observed) {
     const { gauge, series, repair } = self;
     gauge.lastMicrostrain = series.values[series.values.length - 1] ?? Number.NaN;
+    gauge.lastStepMicrostrain = gauge.lastMicrostrain - series.values[series.values.length - 2];
     gauge.nextMs = series.startMs + durationS(series) * 1000;
     if (!repair) continue;
     self.series = { ...series, values: repair.values };
@@ -70,7 +72,7 @@ function missingSymptom(self: Observed, observed: Observed[]): Symptom | undefin
 /** The first symptom found, the plainest first. */
 function readingSymptom(state: HealthState, self: Observed, peers: Peers): Symptom | undefined {
   const { gauge } = self;
-  const symptom = plateauSymptom(self, peers) ?? noiseSymptom(self, peers) ?? silenceSymptom(state, self, peers);
+  const symptom = plateauSymptom(state, self, peers) ?? silenceSymptom(state, self, peers) ?? noiseSymptom(self, peers);
   if (!symptom) return glitchSymptom(state, self, peers);
   // The steps into and out of such a fault are part of it.
   if (symptom.weight > 0) forgetGlitches(gauge);
@@ -103,7 +105,9 @@ export function screenWindow(state: HealthState, window: StrainWindow, context: 
   const trusted = trustedGauges(observed);
   repairAll(observed, trusted);
   const peers = surveyPeers(state, trusted);
-  if (peers.loaded) recordPattern(state, observed, peers);
+  const leader = peers.loaded ? liveliest(trusted) : undefined;
+  if (leader) recordPattern(state, observed, leader);
+  followLoading(state.loading, trusted, leader);
   const series = observed.map((self) =>
     screenGauge(state, self, missingSymptom(self, observed), peers, window.endMs, context),
   );

@@ -1,38 +1,54 @@
+import { loadsPass } from './loading.js';
 import { precedents } from './patterns.js';
 import { othersThan, type Peers } from './peers.js';
 import { flatFault } from './plateaus.js';
 import { durationS, type GaugeHealth, type HealthState, type Observed, type Silence, type Symptom } from './state.js';
-import { isCoarse, isFlat, isSmooth } from './summary.js';
+import { BEYOND_NOISE_VARIANCE, isCoarse, isFlat, isSmooth, LEAST_SMOOTH_RATE_HZ } from './summary.js';
 
-/**
- * Seconds of load without a response that make a gauge dead. It takes longer with no precedent for the load, and much
- * longer where loads pass some gauges by.
- */
+/** Seconds of load without a response that make a gauge dead, by how sure we are that it should have responded. */
 const PATIENCE_S = {
-  precedent: { everywhere: 30, local: 120 },
-  none: { everywhere: 60, local: 900 },
+  /** Under passing loads, of which it has felt every one this heavy, or none. */
+  alwaysResponded: 20,
+  neverResponded: 60,
+  /** Under held loads: it has felt every one this heavy, or those placed like this one, or none at all. */
+  alwaysReached: 60,
+  precedent: 120,
+  neverReached: 600,
+  unknown: 7200,
 };
-
-/** Variance ratios: a response over the idle gauge, and the typical gauge over a silent or a strong one. */
-const SMOOTH_RESPONSE = 4;
-const ANY_RESPONSE = 12;
-const SILENT_BELOW = 36;
-const STRONG_WITHIN = 25;
-/** A precedent counts if it would have stood this many standard deviations above the gauge's present scatter. */
-const EXPECTED_DEVIATIONS = 12;
+/** The responses that show a habit: a few vehicles, or some thirty lifts. */
+const HABIT_RESPONSES = { passing: 5, held: 250 };
+const RESPONSES_REMEMBERED = 50;
+/** It takes this many other gauges to tell where a load is. */
+const LOCATING_GAUGES = 8;
 /** More gauges than this silent together means that the load is elsewhere. */
 const LARGEST_SILENT_SHARE = 0.1;
+
+/** Ratios of variance. A response stands this far above the idle gauge; a rough one must stand further. */
+const SMOOTH_RESPONSE = 4;
+const ROUGH_RESPONSE = 12;
+/** The typical gauge over a silent one, and over one that still responds strongly. */
+const SILENT_BELOW = 16;
+const STRONG_WITHIN = 25;
+/** A load over the heaviest that has passed the gauge by, to be sure to reach it. */
+const HEAVIER = 9;
+/** The usual response over what is left of it. A smooth remnant may be a load in the far lane. */
+const MISSED_RESPONSE = { rough: 12, smooth: 2000 };
+const MISSED_PRECEDENT = 150;
+
 /** A coarse logger shows nothing of a lightly loaded gauge until the others move by this many of its steps. */
-const COARSE_LOAD_STEPS = 50;
+const LOAD_STEPS = { flat: 50, flickering: 5 };
 const COARSEST_STEP_MICROSTRAIN = 1;
 
-function responds({ summary, habits }: GaugeHealth): boolean {
+function responds({ gauge: { summary, habits }, series }: Observed): boolean {
+  if (summary.variance > BEYOND_NOISE_VARIANCE) return true;
   if (isSmooth(summary)) return summary.variance > SMOOTH_RESPONSE * habits.idleVariance;
-  return habits.idleVariance > 0 && summary.variance > ANY_RESPONSE * habits.idleVariance;
+  const roughWhenLoaded = series.sampleRateHz < LEAST_SMOOTH_RATE_HZ && habits.idleVariance > 0;
+  return roughWhenLoaded && summary.variance > ROUGH_RESPONSE * habits.idleVariance;
 }
 
-function isSilent(gauge: GaugeHealth, peers: Peers): boolean {
-  return gauge.summary.variance * SILENT_BELOW < peers.variance && !responds(gauge);
+function isSilent(self: Observed, peers: Peers): boolean {
+  return self.gauge.summary.variance * SILENT_BELOW < peers.variance && !responds(self);
 }
 
 /** Over many windows, a response far below the noise still shows. It is how a lightly loaded gauge proves alive. */
@@ -53,31 +69,55 @@ function loggerStep(peers: Observed[]): number {
   return least;
 }
 
+/** Whether the gauge has answered every load this heavy, with far more than the `remnant` variance that it shows. */
+function breaksHabit(gauge: GaugeHealth, peers: Peers, passing: boolean, remnant: number): boolean {
+  return (
+    gauge.responses >= HABIT_RESPONSES[passing ? 'passing' : 'held'] &&
+    peers.variance > HEAVIER * gauge.passedByVariance &&
+    gauge.responseShare * peers.variance > MISSED_RESPONSE[isSmooth(gauge.summary) ? 'smooth' : 'rough'] * remnant
+  );
+}
+
 /** How long a silence like this window's must last to be a fault; for ever, if it proves nothing. */
 function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Silence): number {
-  const { summary } = self.gauge;
-  const reach = state.hasLocalLoads ? 'local' : 'everywhere';
+  const { gauge } = self;
   const others = othersThan(self, peers.all);
-  const step = isCoarse(summary) ? loggerStep(others) : 0;
-  const expected = precedents(state, self, peers, silence.patternCount).map(({ microstrain }) => Math.abs(microstrain));
-  const least = EXPECTED_DEVIATIONS * Math.max(Math.sqrt(summary.variance), step / 2);
-  if (expected.length > 0 && Math.min(...expected) > least) {
+  const passing = loadsPass(state.loading);
+  const step = isCoarse(gauge.summary) ? loggerStep(others) : 0;
+  const remnant = Math.max(gauge.summary.variance, step ** 2 / 4);
+  const silent = 1 + others.filter((other) => isSilent(other, peers)).length;
+  const alone = silent <= Math.max(1, LARGEST_SILENT_SHARE * peers.all.length);
+  if ((alone || passing) && breaksHabit(gauge, peers, passing, remnant)) {
     silence.unexpected = true;
-    return PATIENCE_S.precedent[reach];
+    return passing ? PATIENCE_S.alwaysResponded : PATIENCE_S.alwaysReached;
   }
-  const company = others.filter(({ gauge }) => isSilent(gauge, peers)).length;
-  const telling = company + 1 <= Math.max(1, LARGEST_SILENT_SHARE * peers.all.length);
-  const heavy = Math.sqrt(peers.variance) > COARSE_LOAD_STEPS * step;
-  return telling && heavy ? PATIENCE_S.none[reach] : Number.POSITIVE_INFINITY;
+  const locating = !passing && others.length >= LOCATING_GAUGES;
+  const alike = locating ? precedents(state, self, peers, silence.patternCount) : [];
+  if (alike.length > 0) {
+    silence.unexpected = alike.every(({ microstrain }) => microstrain ** 2 > MISSED_PRECEDENT * remnant);
+    if (silence.unexpected) return PATIENCE_S.precedent;
+  }
+  const heavy = Math.sqrt(peers.variance) > LOAD_STEPS[isFlat(gauge.summary) ? 'flat' : 'flickering'] * step;
+  if (!alone || !heavy) return Number.POSITIVE_INFINITY;
+  if (passing && peers.variance > HEAVIER * gauge.passedByVariance) return PATIENCE_S.neverResponded;
+  return locating && gauge.responses === 0 ? PATIENCE_S.neverReached : PATIENCE_S.unknown;
 }
 
 function extendSilence(state: HealthState, self: Observed, peers: Peers): void {
   const { gauge, series } = self;
   const { valid, variance, stepVariance } = gauge.summary;
-  const patternCount = state.patternCount - 1;
-  gauge.silence ??= { patternCount, unexpected: false, evidence: 0, readings: 0, varianceSum: 0, stepVarianceSum: 0 };
+  gauge.silence ??= {
+    patternCount: state.patternCount - 1,
+    unexpected: false,
+    evidence: 0,
+    heaviestVariance: 0,
+    readings: 0,
+    varianceSum: 0,
+    stepVarianceSum: 0,
+  };
   const { silence } = gauge;
   if (silence.evidence >= 1) return;
+  silence.heaviestVariance = Math.max(silence.heaviestVariance, peers.variance);
   silence.readings += valid;
   silence.varianceSum += valid * variance;
   silence.stepVarianceSum += valid * stepVariance;
@@ -85,18 +125,23 @@ function extendSilence(state: HealthState, self: Observed, peers: Peers): void {
   if (silence.evidence >= 1 && !silence.unexpected && respondsFaintly(gauge, silence)) gauge.silence = undefined;
 }
 
-function endSilence(state: HealthState, gauge: GaugeHealth, silence: Silence, peers: Peers): void {
-  const strong = gauge.summary.variance * STRONG_WITHIN > peers.variance;
-  if (strong && silence.evidence < 1 && !gauge.episode?.finding.active) state.hasLocalLoads = true;
+function noteResponse(gauge: GaugeHealth, peers: Peers): void {
+  const { silence } = gauge;
+  const share = gauge.summary.variance / peers.variance;
+  if (silence && silence.evidence < 1 && share * STRONG_WITHIN > 1) {
+    gauge.passedByVariance = Math.max(gauge.passedByVariance, silence.heaviestVariance);
+  }
   gauge.silence = undefined;
+  gauge.responses++;
+  gauge.responseShare += (Math.min(share, 1) - gauge.responseShare) / Math.min(gauge.responses, RESPONSES_REMEMBERED);
 }
 
 /** Looks for a gauge that shows only noise while the others show load. It stays suspect until it responds. */
 export function silenceSymptom(state: HealthState, self: Observed, peers: Peers): Symptom | undefined {
   const { gauge } = self;
   if (peers.loaded) {
-    if (isSilent(gauge, peers)) extendSilence(state, self, peers);
-    else if (gauge.silence && responds(gauge)) endSilence(state, gauge, gauge.silence, peers);
+    if (responds(self)) noteResponse(gauge, peers);
+    else if (isSilent(self, peers)) extendSilence(state, self, peers);
   }
   const { silence } = gauge;
   if (!silence || (silence.evidence < 1 && !silence.unexpected)) return undefined;

@@ -20,6 +20,8 @@ export interface Habits {
   noiseReadings: number;
   /** The variance of a window while the structure is idle; 0 until it has been. */
   idleVariance: number;
+  /** What it read when the structure was last idle; NaN until it has been. */
+  restMicrostrain: number;
 }
 
 /** A step that no other gauge saw. If it is undone at once it is a spike, and otherwise a jump. */
@@ -46,7 +48,9 @@ export interface Silence {
   patternCount: number;
   /** The gauge used to respond to loads like these. */
   unexpected: boolean;
+  /** The gauge is dead at 1. */
   evidence: number;
+  heaviestVariance: number;
   readings: number;
   varianceSum: number;
   stepVarianceSum: number;
@@ -75,10 +79,20 @@ export interface GaugeHealth {
   habits: Habits;
   /** The last reading as it came; NaN after a gap. */
   lastMicrostrain: number;
+  /** The step that led to it. */
+  lastStepMicrostrain: number;
   /** When the next reading is due. */
   nextMs: number;
   /** The sum of the jumps that are being taken out. */
   offsetMicrostrain: number;
+  /** For how many readings it has held one value, over whole windows. */
+  heldReadings: number;
+  /** The loaded windows in which it has responded. */
+  responses: number;
+  /** Its usual variance in those, over the typical gauge's. */
+  responseShare: number;
+  /** The typical gauge's variance under the heaviest load that has passed it by, as a trolley short of it does. */
+  passedByVariance: number;
   /** Its part in each of the latest load patterns. */
   patterns: Float64Array;
   rails: Rail[];
@@ -93,13 +107,27 @@ export interface GaugeHealth {
   episode?: Episode;
 }
 
+/** How the structure is loaded. Energies are sums of squared peak strain. */
+export interface Loading {
+  passes: number;
+  passedEnergy: number;
+  heldEnergy: number;
+  /** The load that is on the structure now, as one gauge sees it. */
+  spell?: {
+    channel: string;
+    fromMicrostrain: number;
+    reachMicrostrain: number;
+    leastReachMicrostrain: number;
+    ageS: number;
+  };
+}
+
 export interface HealthState {
   gauges: Map<string, GaugeHealth>;
   patternCount: number;
   /** The low end of the typical gauge's variance: what an idle window looks like. */
   quietVariance: number;
-  /** Some loads pass some gauges by, as a trolley does those further out on a jib. */
-  hasLocalLoads: boolean;
+  loading: Loading;
 }
 
 /** A window with its spikes and jumps taken out. */
@@ -116,19 +144,32 @@ export interface Observed {
   repair?: Repair;
 }
 
-export const PATTERNS_KEPT = 64;
+export const PATTERNS_KEPT = 128;
 
 export function createHealthState(): HealthState {
-  return { gauges: new Map(), patternCount: 0, quietVariance: Number.POSITIVE_INFINITY, hasLocalLoads: false };
+  const loading = { passes: 0, passedEnergy: 0, heldEnergy: 0, spell: undefined };
+  return { gauges: new Map(), patternCount: 0, quietVariance: Number.POSITIVE_INFINITY, loading };
 }
 
 export function createGaugeHealth(): GaugeHealth {
   return {
     summary: emptySummary(),
-    habits: { readings: 0, stepMicrostrain: 0, repeatShare: 0, noiseReadings: 0, idleVariance: 0 },
+    habits: {
+      readings: 0,
+      stepMicrostrain: 0,
+      repeatShare: 0,
+      noiseReadings: 0,
+      idleVariance: 0,
+      restMicrostrain: Number.NaN,
+    },
     lastMicrostrain: Number.NaN,
+    lastStepMicrostrain: 0,
     nextMs: 0,
     offsetMicrostrain: 0,
+    heldReadings: 0,
+    responses: 0,
+    responseShare: 0,
+    passedByVariance: 0,
     patterns: new Float64Array(PATTERNS_KEPT).fill(Number.NaN),
     rails: [],
     suspicion: new Map(),

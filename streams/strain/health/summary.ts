@@ -15,6 +15,12 @@ export interface Summary {
 /** Fewer readings than this say nothing about a gauge. */
 export const FEWEST_READINGS = 3;
 
+/** No working logger has 10 microstrain of noise: more than this is load, however rough it looks. */
+export const BEYOND_NOISE_VARIANCE = 100;
+
+/** Sampled more slowly than this, a passing load looks like scatter. */
+export const LEAST_SMOOTH_RATE_HZ = 10;
+
 export function emptySummary(): Summary {
   return { valid: 0, repeats: 0, largestStep: 0, variance: 0, stepVariance: 0, bendVariance: 0 };
 }
@@ -67,9 +73,16 @@ export function isFlat({ valid, repeats }: Summary): boolean {
   return repeats === valid - 1;
 }
 
-/** Most readings repeat: the logger's steps are coarser than the gauge's noise. */
+/** Readings repeat so often that the logger's steps must be coarser than the gauge's noise. */
+export const COARSE_REPEAT_SHARE = 0.7;
+
 export function isCoarse({ valid, repeats }: Summary): boolean {
-  return 2 * repeats >= valid;
+  return repeats > COARSE_REPEAT_SHARE * (valid - 1);
+}
+
+/** Every step is the same size, as when a level that lies between two of the logger's steps flickers across. */
+export function isFlicker({ valid, repeats, largestStep, stepVariance }: Summary): boolean {
+  return largestStep ** 2 * (valid - 1 - repeats) < 2.01 * stepVariance * (valid - 1);
 }
 
 /** Readings are about as far from their neighbours as noise alone would put them. */
