@@ -5,6 +5,8 @@ import { COARSE_REPEAT_SHARE, isCoarse, isFlat, isFlicker, isRough, isSmooth, ty
 const MEMORY_READINGS = 200;
 /** This many readings of noise show that a gauge is never still. */
 const NOISE_PROOF_READINGS = 100;
+/** It takes more with no other gauge moving, when the data might only be free of noise. */
+const LONE_PROOF_READINGS = 2000;
 /** Scatter larger than this may be load that is sampled too slowly to look smooth. */
 const LARGEST_NOISE_VARIANCE = 25;
 /** One lorry must not teach a gauge that large steps are usual, nor one car that it is restless when idle. */
@@ -24,26 +26,34 @@ function looksLikeNoise(summary: Summary): boolean {
 /** Learns from a window in which the gauge was trusted. */
 export function learnHabits({ habits, summary, lastMicrostrain }: GaugeHealth, loaded: boolean): void {
   if (!loaded) habits.restMicrostrain = lastMicrostrain;
-  if (isFlat(summary)) return;
+  if (isFlat(summary)) {
+    // A gauge that has lain still and been believed may do so again.
+    habits.noiseReadings = Math.max(
+      -LONE_PROOF_READINGS,
+      Math.min(habits.noiseReadings, habits.noiseReadings / 2) - summary.valid,
+    );
+    return;
+  }
   const { valid, repeats, variance, stepVariance } = summary;
   const rate = valid / (valid + Math.min(habits.readings, MEMORY_READINGS));
   habits.readings += valid;
   habits.stepMicrostrain = follow(habits.stepMicrostrain, Math.sqrt(2 * stepVariance), rate);
   habits.repeatShare += rate * (repeats / (valid - 1) - habits.repeatShare);
   if (!loaded) habits.idleVariance = follow(habits.idleVariance, variance, rate);
-  if (isCoarse(summary)) habits.noiseReadings /= 2;
+  if (isCoarse(summary)) habits.noiseReadings = Math.min(habits.noiseReadings, habits.noiseReadings / 2);
   else if (looksLikeNoise(summary)) habits.noiseReadings += valid;
 }
 
 /** Whether the gauge's readings have always differed from one to the next, even with nothing moving. */
-export function showsNoise({ habits }: GaugeHealth): boolean {
-  return habits.noiseReadings >= NOISE_PROOF_READINGS && habits.repeatShare < COARSE_REPEAT_SHARE;
+function showsNoise({ habits }: GaugeHealth, proofReadings: number): boolean {
+  return habits.noiseReadings >= proofReadings && habits.repeatShare < COARSE_REPEAT_SHARE;
 }
 
 /** Whether the gauge ought to show noise. One with too little past of its own is taken to be like the others. */
 export function shouldShowNoise(self: Observed, peers: Peers): boolean {
-  if (showsNoise(self.gauge)) return true;
-  if (self.gauge.habits.repeatShare >= COARSE_REPEAT_SHARE) return false;
   const others = othersThan(self, peers.all);
-  return 2 * others.filter(({ gauge }) => showsNoise(gauge)).length > others.length;
+  const moving = others.filter(({ gauge }) => !isCoarse(gauge.summary));
+  if (showsNoise(self.gauge, moving.length > 0 ? NOISE_PROOF_READINGS : LONE_PROOF_READINGS)) return true;
+  if (self.gauge.habits.repeatShare >= COARSE_REPEAT_SHARE) return false;
+  return 2 * moving.filter(({ gauge }) => showsNoise(gauge, NOISE_PROOF_READINGS)).length > others.length;
 }

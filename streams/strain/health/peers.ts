@@ -28,7 +28,7 @@ export function surveyPeers(state: HealthState, all: Observed[]): Peers {
   const loaded =
     variance > LEAST_LOADED_VARIANCE &&
     (variance > Math.min(BEYOND_NOISE_VARIANCE, LOADED_OVER_QUIET * state.quietVariance) ||
-      isSmooth({ variance, stepVariance: upperMedian(all.map(({ gauge }) => gauge.summary.stepVariance)) }));
+      2 * all.filter(({ gauge }) => isSmooth(gauge.summary)).length >= all.length);
   return { all, variance, bendVariance, loaded };
 }
 

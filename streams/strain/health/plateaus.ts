@@ -14,6 +14,8 @@ const PILE_UP = 3;
 /** A plateau within this share of the window's range from where the gauge rests is only the gauge at rest. */
 const REST_SHARE = 0.25;
 const FINE_REPEAT_SHARE = { atRest: 0.25, held: 0.45 };
+/** Even the sharpest peak slows at its top, and repeats there this share as often as the gauge does at rest. */
+const PEAK_REPEAT_FACTOR = 0.5;
 const HITS_TO_SATURATE = 3;
 const RAIL_MEMORY_S = 86_400;
 /** Beyond the yield strain of any structural steel: a reading held here is the end of the logger's range. */
@@ -99,10 +101,12 @@ function isClipped(state: HealthState, self: Observed, peers: Peers, plateau: Pl
   if (!plateau.pilesUp || plateau.repeats < 2) return false;
   const { gauge, series } = self;
   const range = plateau.microstrain - opposite.microstrain;
-  const atRest = Math.abs(plateau.microstrain - gauge.habits.restMicrostrain) < REST_SHARE * Math.abs(range);
+  const { restMicrostrain, stepMicrostrain } = gauge.habits;
+  const atRest = Math.abs(plateau.microstrain - restMicrostrain) < REST_SHARE * Math.abs(range) + 2 * stepMicrostrain;
   const passingPeak = loadsPass(state.loading) && !atRest;
   const nearShare = passingPeak ? repeatShareNear(series.values, plateau, plateau.microstrain - range / 2) : 1;
-  const share = Math.min(nearShare, repeatShare(gauge, plateau.repeats + opposite.repeats));
+  const usualShare = repeatShare(gauge, plateau.repeats + opposite.repeats);
+  const share = Math.min(usualShare, Math.max(nearShare, usualShare * PEAK_REPEAT_FACTOR));
   if (!beyondChance(share, plateau.repeats)) return false;
   // Noise much finer than the logger's steps lets a resting or held load lie level too.
   const levelByItself = !passingPeak && gauge.habits.repeatShare > FINE_REPEAT_SHARE[atRest ? 'atRest' : 'held'];

@@ -12,12 +12,14 @@ const PATIENCE_S = {
   neverResponded: 60,
   /** Under held loads: it has felt every one this heavy, or those placed like this one, or none at all. */
   alwaysReached: 60,
-  precedent: 120,
+  precedent: 80,
   neverReached: 600,
   unknown: 7200,
 };
 /** The responses that show a habit: a few vehicles, or some thirty lifts. */
-const HABIT_RESPONSES = { passing: 5, held: 250 };
+const HABIT_RESPONSES = { passing: 5, held: 150 };
+/** With less evidence than this, one load that is known to pass the gauge by lifts the suspicion. */
+const DOUBT_BELOW = 0.2;
 const RESPONSES_REMEMBERED = 50;
 /** It takes this many other gauges to tell where a load is. */
 const LOCATING_GAUGES = 8;
@@ -94,8 +96,9 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
   const locating = !passing && others.length >= LOCATING_GAUGES;
   const alike = locating ? precedents(state, self, peers, silence.patternCount) : [];
   if (alike.length > 0) {
-    silence.unexpected = alike.every(({ microstrain }) => microstrain ** 2 > MISSED_PRECEDENT * remnant);
-    if (silence.unexpected) return PATIENCE_S.precedent;
+    const missed = alike.every(({ microstrain }) => microstrain ** 2 > MISSED_PRECEDENT * remnant);
+    silence.unexpected = missed || (silence.unexpected && silence.evidence > DOUBT_BELOW);
+    if (missed) return PATIENCE_S.precedent;
   }
   const heavy = Math.sqrt(peers.variance) > LOAD_STEPS[isFlat(gauge.summary) ? 'flat' : 'flickering'] * step;
   if (!alone || !heavy) return Number.POSITIVE_INFINITY;

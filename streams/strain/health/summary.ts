@@ -85,12 +85,12 @@ export function isFlicker({ valid, repeats, largestStep, stepVariance }: Summary
   return largestStep ** 2 * (valid - 1 - repeats) < 2.01 * stepVariance * (valid - 1);
 }
 
-/** Readings are about as far from their neighbours as noise alone would put them. */
+/** Readings change direction about as often as noise makes them, even through a logger's anti-alias filter. */
 export function isRough({ stepVariance, bendVariance }: Summary): boolean {
-  return bendVariance > 0.7 * stepVariance;
+  return bendVariance > 0.35 * stepVariance;
 }
 
-/** Readings follow a curve, and do not merely scatter. */
-export function isSmooth({ variance, stepVariance }: Pick<Summary, 'variance' | 'stepVariance'>): boolean {
-  return variance > 3 * stepVariance;
+/** Readings follow a curve, and do not merely scatter. Few readings can look curved by chance. */
+export function isSmooth({ valid, variance, stepVariance }: Summary): boolean {
+  return variance > (1.5 + 4 / Math.sqrt(valid)) * stepVariance;
 }
