@@ -15,6 +15,7 @@ const ROUND_MS = 1000;
 const RESULT_WAIT_MS = 600_000;
 /** A new target may reach this worker a little after the first delivery to it. */
 const UNKNOWN_TARGET_WAIT_MS = 30_000;
+const STORE_RETRY_MS = 5000;
 const STOP_GRACE_MS = 3000;
 
 export interface DispatcherOptions {
@@ -134,8 +135,19 @@ class OutboxDispatcher implements Dispatcher {
     if (result.outcome !== 'delivered') {
       this.options.logger.warn({ structure, target, delivery: id, attempt }, 'A notice was not delivered');
     }
-    this.attempted.set(attemptKey(delivery), attempt.atMs);
-    await this.options.record(structure, { type: 'attempt', deliveryId: id, attempt });
+    await this.store(attemptKey(delivery), structure, { type: 'attempt', deliveryId: id, attempt });
+  }
+
+  /** While the log cannot be written, it is the result that is tried again, not the page. */
+  private async store(key: string, structure: string, message: AttemptMessage): Promise<void> {
+    this.attempted.delete(key);
+    this.attempted.set(key, Date.now());
+    try {
+      await this.options.record(structure, message);
+    } catch (error) {
+      this.options.onFailure(error);
+      setTimeout(() => this.stopped || this.store(key, structure, message), STORE_RETRY_MS).unref();
+    }
   }
 }
 

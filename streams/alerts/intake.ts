@@ -81,6 +81,7 @@ function openAlert(step: Step, id: string, finding: Finding): void {
     reference: finding,
     worst: finding,
     owed: 'opened',
+    reopenings: 0,
     told: [],
     covers: [],
     timers: {},
@@ -141,6 +142,7 @@ type News = Extract<PageEvent, 'reopened' | 'worsened' | 'recurred'>;
 function page(step: Step, tracked: Tracked, event: News, finding: Finding): void {
   const { alert } = tracked;
   if (event === 'reopened') {
+    tracked.reopenings++;
     step.state.closed.delete(alert.id);
     step.state.open.set(alert.id, tracked);
     Object.assign(alert, { open: true, escalated: false });

@@ -89,9 +89,9 @@ function tellNewTargets(step: Step): void {
 
 function notify(step: Step, tracked: Tracked, target: string, news: FollowUp | { event: PageEvent }): void {
   const { timeline: _timeline, ...alert } = tracked.alert;
-  if (!tracked.told.includes(target)) tracked.told.push(target);
-  enqueue(step, deriveId(alert.id, alert.revision, news.event, target), target, {
-    ...news,
-    alert: structuredClone(alert),
-  });
+  const first = !tracked.told.includes(target);
+  if (first) tracked.told.push(target);
+  // A replay meets a newly added target earlier than the first run did, so a first notice's id leaves out the revision.
+  const occasion = first ? ['first', tracked.reopenings] : [news.event, alert.revision];
+  enqueue(step, deriveId(alert.id, target, ...occasion), target, { ...news, alert: structuredClone(alert) });
 }

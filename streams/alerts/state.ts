@@ -17,6 +17,7 @@ export interface Tracked {
   worst: Finding;
   /** A page that has not been queued yet. It waits for as long as the alert is held. */
   owed?: PageEvent;
+  reopenings: number;
   /** The targets that know of the alert, and so must hear how it ends. */
   told: string[];
   /** The other gauges that this alert speaks for. */

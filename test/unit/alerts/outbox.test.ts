@@ -36,6 +36,16 @@ describe('routing', () => {
 });
 
 describe('the outbox', () => {
+  it('gives a page the same id when a replay finds its target already there', () => {
+    const [original, replayed] = [new AlertingRig([]), new AlertingRig()];
+    for (const rig of [original, replayed]) {
+      rig.find(finding('crack'), finding('crack', { updatedS: 1 }));
+      rig.targets = [target('ops')];
+      rig.wait(5);
+    }
+    expect(replayed.deliveries).toMatchObject([{ id: original.deliveries[0].id }]);
+  });
+
   it('backs off for three days under one id, and can then be replayed', () => {
     const rig = new AlertingRig();
     rig.find(finding('crack'));

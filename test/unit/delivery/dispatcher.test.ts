@@ -16,7 +16,7 @@ const pass = (seconds: number) => vi.advanceTimersByTimeAsync(seconds * 1000);
 function dispatch(targets: Target[], answer: (targetId: string) => Reply | undefined, logLagMs = 10) {
   const rig = new AlertingRig(targets);
   const sent: string[] = [];
-  const failures: unknown[] = [];
+  const log = { writable: true, failures: 0 };
   const dispatcher = startDispatcher({
     owned: () => [rig.state],
     targets: () => rig.targets,
@@ -25,16 +25,28 @@ function dispatch(targets: Target[], answer: (targetId: string) => Reply | undef
       const reply = answer(id);
       return new Promise((resolve) => (reply ? resolve(reply) : signal.addEventListener('abort', () => resolve(DOWN))));
     },
-    record: async (_structure, input) => void setTimeout(() => rig.input(input), logLagMs),
+    record: async (_structure, input) => {
+      if (!log.writable) throw new Error('disk full');
+      setTimeout(() => rig.input(input), logLagMs);
+    },
     logger: { warn: () => {} },
-    onFailure: (error) => failures.push(error),
+    onFailure: () => log.failures++,
   });
-  onTestFinished(async () => {
-    await dispatcher.stop();
-    expect(failures).toEqual([]);
-  });
-  return { rig, sent };
+  onTestFinished(dispatcher.stop);
+  return { rig, sent, log };
 }
+
+it('sends once while the log cannot be written, and stores the result when it can', async () => {
+  const { rig, sent, log } = dispatch([target('ops')], () => OK);
+  rig.find(finding('crack'));
+  log.writable = false;
+  await pass(1800);
+  log.writable = true;
+  await pass(6);
+  expect(log.failures).toBeGreaterThan(0);
+  expect(sent).toEqual(['ops opened crack']);
+  expect(rig.deliveries[0].status).toBe('delivered');
+});
 
 it('sends once while the result is still on its way through the log', async () => {
   const { rig, sent } = dispatch([target('ops')], () => OK, 20_000);
