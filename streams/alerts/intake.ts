@@ -33,22 +33,13 @@ function supersedes(finding: Finding, latest: Pick<Finding, 'updatedMs' | 'activ
 
 /** Events that can repeat without end join one alert, which keeps both the pages and the open alerts bounded. */
 function earlierOccurrence(state: AlertingState, finding: Finding): Tracked | undefined {
-  const sameKind = ({ alert }: Tracked): boolean => alert.kind === finding.kind;
-  const open = [...state.open.values()].filter(sameKind);
+  const open = [...state.open.values()].filter(({ alert }) => alert.kind === finding.kind);
   switch (finding.kind) {
     case 'overload':
     case 'bad-pass':
       return open[0];
     case 'strain-limit':
       return open.find(({ alert }) => alert.channel === finding.channel);
-    case 'sensor-fault':
-      // Judged in sample time, so that a backlog gives the same alerts as live data.
-      return [...open, ...[...state.closed.values()].filter(sameKind)].find(
-        ({ alert }) =>
-          alert.channel === finding.channel &&
-          alert.fault === finding.fault &&
-          Math.abs(finding.atMs - alert.updatedMs) < state.settings.alerts.sensorOffDelayS * 1000,
-      );
     default:
       return undefined;
   }
@@ -110,7 +101,6 @@ function update(step: Step, tracked: Tracked, finding: Finding, recurred: boolea
   if (recurred) alert.occurrences++;
   if (magnitudeOf(finding) > magnitudeOf(tracked.worst)) tracked.worst = finding;
   if (finding.atMs >= alert.finding.atMs) Object.assign(alert, factsOf(finding));
-  if (alert.active) delete tracked.timers.offDelay;
   step.changed.add(tracked);
 
   const graver = raiseSeverity(step, alert, finding);
@@ -130,11 +120,10 @@ function raiseSeverity(step: Step, alert: Alert, finding: Finding): boolean {
   return true;
 }
 
-/** An acknowledgement covers what had happened by then, so a new event needs another. A gauge's relapse does not. */
+/** An acknowledgement covers what had happened by then, so a new event needs another. */
 function noteRecurrence(step: Step, tracked: Tracked, finding: Finding): void {
-  if (tracked.alert.acknowledgedBy !== undefined && finding.kind !== 'sensor-fault') {
-    page(step, tracked, 'recurred', finding);
-  } else noteFinding(step, tracked, 'recurred', finding);
+  if (tracked.alert.acknowledgedBy === undefined) noteFinding(step, tracked, 'recurred', finding);
+  else page(step, tracked, 'recurred', finding);
 }
 
 type News = Extract<PageEvent, 'reopened' | 'worsened' | 'recurred'>;

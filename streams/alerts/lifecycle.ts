@@ -26,13 +26,12 @@ export function review(step: Step, ticked: boolean): void {
   state.windows = state.windows.filter((window) => window.toMs > state.nowMs);
   if (state.open.size === 0) return;
   for (const tracked of state.open.values()) {
-    if (hasReturned(step, tracked, ticked))
-      closeAlert(step, tracked, { event: 'returned', atMs: tracked.alert.updatedMs });
+    if (hasReturned(step, tracked)) closeAlert(step, tracked, { event: 'returned', atMs: tracked.alert.updatedMs });
   }
   groupFaults(step);
   for (const tracked of state.open.values()) {
     settleState(step, tracked);
-    if (tracked.alert.state !== 'unacknowledged') tracked.timers = { offDelay: tracked.timers.offDelay };
+    if (tracked.alert.state !== 'unacknowledged') tracked.timers = {};
     else if (ticked && !tracked.owed) chase(step, tracked);
   }
 }
@@ -51,16 +50,13 @@ function hasRun({ state }: Step, { timers }: Tracked, timer: Timer, durationS: n
   return state.nowMs - timers[timer] >= durationS * 1000;
 }
 
-function hasReturned(step: Step, tracked: Tracked, ticked: boolean): boolean {
-  const { alert } = tracked;
+function hasReturned(step: Step, { alert, owed }: Tracked): boolean {
   // A bad pass is an event, not a condition that could end.
   if (alert.active || alert.category === 'structural' || alert.kind === 'bad-pass') return false;
-  const delayS = step.state.settings.alerts.sensorOffDelayS;
   // Gauges recover one by one. Those that another alert spoke for must not each get a page on the way out.
-  const held = holdOf(step.state, alert) || alert.timeline.some(({ event }) => event === 'suppressed');
-  const heldUnsent = tracked.owed && held;
-  if (alert.kind !== 'sensor-fault' || heldUnsent || delayS === 0) return true;
-  return ticked && hasRun(step, tracked, 'offDelay', delayS);
+  const held = holdOf(step.state, alert) !== undefined || alert.timeline.some(({ event }) => event === 'suppressed');
+  // A fault that came and went within one upload is still sent before it clears.
+  return held || !owed || alert.kind !== 'sensor-fault';
 }
 
 function groupFaults(step: Step): void {

@@ -53,9 +53,8 @@ export function magnitudeOf(finding: Finding): number {
 
 export function grewMarkedly(reference: Finding, finding: Finding): boolean {
   if (finding.kind === 'crack' && reference.kind === 'crack' && finding.severed && !reference.severed) return true;
-  if (finding.kind === 'silent-logger' && reference.kind === 'silent-logger') {
-    return finding.channels.some((channel) => !reference.channels.includes(channel));
-  }
+  // A gauge that stops responding may be on a severed member, whatever was wrong with it before.
+  if ('fault' in finding && 'fault' in reference) return finding.fault === 'dead' && reference.fault !== 'dead';
   const estimated = 'change' in finding || 'sizeMm' in finding;
   return magnitudeOf(finding) > magnitudeOf(reference) * MARKED_GROWTH[estimated ? 'estimate' : 'peak'];
 }

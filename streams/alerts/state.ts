@@ -7,7 +7,7 @@ import type { Route } from './target.js';
 
 const TIMELINE_ENTRIES = 50;
 
-export type Timer = 'onDelay' | 'offDelay' | 'escalation' | 'reminder';
+export type Timer = 'onDelay' | 'escalation' | 'reminder';
 
 /** An alert, with what the lifecycle must remember of it. */
 export interface Tracked {

@@ -28,11 +28,10 @@ export const alertSettings = z.strictObject({
     .default(1800)
     .describe('How long an alert waits unacknowledged before it escalates.'),
   remindEveryS: z.number().min(5).default(14_400).describe('Time between reminders of an unacknowledged alert.'),
-  sensorOnDelayS: z.number().min(0).max(3600).default(10).describe('How long a sensor fault waits before it is sent.'),
-  sensorOffDelayS: z
+  sensorOnDelayS: z
     .number()
     .min(0)
-    .max(86_400)
-    .default(300)
-    .describe('How long a gauge must stay well before its alert clears. A relapse within it is the same alert.'),
+    .max(3600)
+    .default(10)
+    .describe('How long a sensor fault waits before it is sent, to gather others with the same cause.'),
 });

@@ -208,17 +208,25 @@ describe('sensor and link alerts', () => {
     expect(sent).toEqual(['opened logger', 'returned logger', 'opened SG23']);
   });
 
-  it('takes a chattering gauge as one alert, which clears after the off-delay', () => {
+  it('sends a fault that came and went within one upload, and reopens it on a relapse', () => {
     const rig = new AlertingRig();
-    for (let atS = 0; atS < 600; atS += 60) {
-      rig.find(finding('sensor-fault', { atS }));
-      rig.wait(30);
-      rig.find(finding('sensor-fault', { atS, updatedS: atS + 30, active: false }));
-      rig.wait(30);
-    }
-    expect(rig.alerts).toMatchObject([{ occurrences: 10, open: true }]);
-    rig.wait(300);
+    rig.find(finding('sensor-fault'), finding('sensor-fault', { updatedS: 900, active: false }));
+    rig.wait(30);
     expect(rig.heard()).toEqual(['ops opened', 'ops returned']);
+    rig.find(finding('sensor-fault', { updatedS: 4000 }));
+    rig.wait(30);
+    expect(rig.heard()).toEqual(['ops reopened']);
+    expect(rig.alerts).toHaveLength(1);
+  });
+
+  it('pages again when an acknowledged noisy gauge stops responding', () => {
+    const rig = new AlertingRig();
+    rig.find(finding('sensor-fault', { fault: 'noisy' }));
+    rig.wait(30);
+    rig.act('acknowledge');
+    rig.find(finding('sensor-fault', { updatedS: 60, fault: 'dead' }));
+    rig.wait(30);
+    expect(rig.heard()).toEqual(['ops opened', 'ops acknowledged', 'ops worsened']);
   });
 });
 
