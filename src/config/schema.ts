@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { structureId } from '../../streams/model/settings/index.js';
+import { influxSchema } from './influx.js';
+import { kafkaSchema } from './kafka.js';
 
 export const ROLES = ['api', 'strain', 'fog', 'alerting', 'writer'] as const;
 export type Role = (typeof ROLES)[number];
@@ -26,6 +28,8 @@ export const configSchema = z.strictObject({
       recordDays: z.number().positive().default(3650).describe('How long audit entries and raw captures are kept.'),
     })
     .prefault({}),
+  kafka: kafkaSchema.optional().describe('Keeps the log and all state in Kafka, in place of the data folder.'),
+  influx: influxSchema.optional().describe('Writes history to InfluxDB. With Kafka, the page reads it from there.'),
   defaults: partialSettings.default({}).describe('Settings for every structure.'),
   structures: z.record(structureId, partialSettings).default({}).describe('Settings for single structures, by id.'),
 });
