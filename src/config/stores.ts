@@ -3,7 +3,7 @@ import { parseInput } from '../../streams/model/payloads.js';
 import type { InfluxConfig } from './influx.js';
 import type { KafkaConfig } from './kafka.js';
 import { type Config, configSchema } from './schema.js';
-import { mergeLayers } from './settings.js';
+import { mergeLayers, type SettingsLayer } from './settings.js';
 
 export interface StoreConfig {
   kafka?: KafkaConfig;
@@ -13,7 +13,7 @@ export interface StoreConfig {
 const flag = (text: string): boolean | string => ({ true: true, false: false })[text] ?? text;
 
 /** Each variable, and what it sets. */
-const VARIABLES: Record<string, (text: string) => Record<string, object>> = {
+const VARIABLES: Record<string, (text: string) => SettingsLayer> = {
   SPANWATCH_KAFKA_BROKERS: (text) => ({ kafka: { brokers: text.split(',').map((broker) => broker.trim()) } }),
   SPANWATCH_KAFKA_TOPIC_PREFIX: (topicPrefix) => ({ kafka: { topicPrefix } }),
   SPANWATCH_KAFKA_PARTITIONS: (text) => ({ kafka: { partitions: Number(text) } }),
@@ -32,7 +32,7 @@ const VARIABLES: Record<string, (text: string) => Record<string, object>> = {
 
 /** The config's `kafka` and `influx` sections, with environment variables laid over them. */
 export function storeConfig(config: Pick<Config, 'kafka' | 'influx'>, env = process.env): StoreConfig {
-  const layers = Object.entries(VARIABLES).flatMap(([name, layer]) => (env[name] ? layer(env[name]) : []));
+  const layers = Object.entries(VARIABLES).flatMap(([name, layer]) => (env[name] ? [layer(env[name])] : []));
   const merged = mergeLayers({ kafka: config.kafka ?? null, influx: config.influx ?? null }, ...layers);
   const { kafka, influx } = parseInput(configSchema.pick({ kafka: true, influx: true }), merged);
   if (kafka?.brokers.length === 0) {
