@@ -55,11 +55,12 @@ export class LogIngest implements Ingest {
     this.checkStructure(structure);
     const { book } = this.desk.views;
     const known = book.placed(structure, placement.digest);
-    if (known !== undefined) return known;
+    // A file that has grown keeps its start, and takes more room.
+    if (known !== undefined && known + placement.durationMs <= book.placedUntilMs(structure)) return known;
     const report = await this.desk.document<StrainReport>(structure, 'strain');
     const change = { action: 'file.place', structure, placement, lastDataMs: report?.lastSampleMs } as const;
     const issued = issue('ingest');
-    if (book.nextPlace({ ...change, issued }) + placement.durationMs > issued.atMs + LIMITS.futureMs) {
+    if ((known ?? book.nextPlace({ ...change, issued })) + placement.durationMs > issued.atMs + LIMITS.futureMs) {
       throw new InputError('startMs: the file would end over a day from now; give an earlier --start', 'startMs');
     }
     await this.desk.change(change, issued);

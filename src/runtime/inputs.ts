@@ -13,7 +13,8 @@ import {
 import { structureSettings } from '../../streams/model/settings/index.js';
 import { frameEndMs, type StrainFrame } from '../../streams/model/strain.js';
 import { decodeFrame, isBinaryFrame } from '../../streams/model/wire.js';
-import { decodeJson, decodePacked, encodePacked } from './records.js';
+import { parseJson } from './json.js';
+import { decodePacked, encodePacked, unversioned } from './records.js';
 
 export interface Input {
   type: string;
@@ -78,6 +79,6 @@ export function decodeAlertingInput(bytes: Uint8Array): Input {
 /** JSON with no `type` is data, in the form that the HTTP API takes. */
 function decodeInput(bytes: Uint8Array, decodeData: (json: object) => Input): Input {
   if (bytes[0] === PACKED) return decodePacked(bytes.subarray(1));
-  const json = decodeJson(bytes);
+  const json = unversioned(parseInput(z.looseObject({}), parseJson(bytes)));
   return 'type' in json ? parseInput(command, json) : decodeData(json);
 }

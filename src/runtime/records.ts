@@ -19,9 +19,8 @@ export function encodeJson(body: object): Uint8Array {
   return encoder.encode(JSON.stringify({ version: RECORD_VERSION, ...body }));
 }
 
-/** A record with no version, as other people's producers write them, is taken as version 1. */
 export function decodeJson<Body extends object>(bytes: Uint8Array | null): Body {
-  return checked(JSON.parse(decoder.decode(bytes ?? undefined)));
+  return unversioned(JSON.parse(decoder.decode(bytes ?? undefined)));
 }
 
 /** For records that hold typed arrays. */
@@ -30,10 +29,11 @@ export function encodePacked(body: object): Uint8Array {
 }
 
 export function decodePacked<Body extends object>(bytes: Uint8Array): Body {
-  return checked(unpack(bytes));
+  return unversioned(unpack(bytes));
 }
 
-function checked<Body extends object>({ version = 1, ...body }: Body & { version?: number }): Body {
+/** Takes the version off a record. One with none, as other people's producers write them, is of version 1. */
+export function unversioned<Body extends object>({ version = 1, ...body }: Body & { version?: number }): Body {
   if (version > RECORD_VERSION) throw new NewerFormatError('A record', version, RECORD_VERSION);
   return body as Body;
 }

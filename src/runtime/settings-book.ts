@@ -22,6 +22,8 @@ export interface Placement {
   digest: string;
   durationMs: number;
   startMs?: number;
+  /** How much more data follows it, so that a structure's first files can be placed to end now. */
+  followingMs?: number;
 }
 
 export type SettingsChange =
@@ -109,10 +111,15 @@ export class SettingsBook {
     return this.placements.get(structure)?.starts.get(digest);
   }
 
+  placedUntilMs(structure: string): number {
+    return this.placements.get(structure)?.endMs ?? Number.NEGATIVE_INFINITY;
+  }
+
   /** Where a file would be placed now. */
   nextPlace({ structure, placement, lastDataMs, issued }: SettingsCommand & { action: 'file.place' }): number {
     const ends = [this.placements.get(structure)?.endMs, lastDataMs].filter((endMs) => endMs !== undefined);
-    const afterLastMs = ends.length > 0 ? Math.max(...ends) + RECORD_GAP_MS : issued.atMs - placement.durationMs;
+    const firstMs = issued.atMs - placement.durationMs - (placement.followingMs ?? 0);
+    const afterLastMs = ends.length > 0 ? Math.max(...ends) + RECORD_GAP_MS : firstMs;
     return placement.startMs ?? Math.ceil(afterLastMs);
   }
 
@@ -181,9 +188,9 @@ export class SettingsBook {
 
   private place(command: SettingsCommand & { action: 'file.place' }): void {
     const { structure, placement } = command;
-    if (this.placed(structure, placement.digest) !== undefined) return;
-    const startMs = this.nextPlace(command);
-    const starts = (this.placements.get(structure)?.starts ?? new Map()).set(placement.digest, startMs);
-    this.placements.set(structure, { starts, endMs: startMs + placement.durationMs });
+    const startMs = this.placed(structure, placement.digest) ?? this.nextPlace(command);
+    const { starts, endMs } = this.placements.get(structure) ?? { starts: new Map(), endMs: startMs };
+    starts.set(placement.digest, startMs);
+    this.placements.set(structure, { starts, endMs: Math.max(endMs, startMs + placement.durationMs) });
   }
 }

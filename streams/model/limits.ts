@@ -14,6 +14,12 @@ export const LIMITS = {
   frameReadings: 4_000_000,
   passPoints: 2_000_000,
   bodyBytes: 64 * 2 ** 20,
+  /** All the request bodies that are being read or stored at one time. */
+  bytesInFlight: 192 * 2 ** 20,
+  jsonDepth: 32,
+  /** Strings, lists and objects in one JSON text. */
+  jsonParts: 100_000,
+  connections: 10_000,
   /** How far ahead of the clock a timestamp may be. */
   futureMs: 86_400_000,
 } as const;

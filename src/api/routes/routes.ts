@@ -1,0 +1,34 @@
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import { instant, instantMs } from '../../../streams/model/payloads.js';
+import { structureId } from '../../../streams/model/settings/index.js';
+import type { Service } from '../../runtime/service.js';
+import { HttpError } from '../errors.js';
+
+export type Api = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+/** Adds a group of routes under /api/v1. */
+export type Routes = (api: Api, service: Service) => void;
+
+export const structureParams = z.object({ id: structureId });
+export const comment = z.string().max(2000).optional().describe('Kept in the audit log.');
+/** An ISO 8601 time, read as milliseconds. */
+export const timeMs = instant.transform(instantMs);
+
+export function requireStructure({ desk }: Service, id: string): string {
+  if (!desk.knows(id)) throw new HttpError(404, `There is no structure "${id}". Its first data creates it.`, 'id');
+  return id;
+}

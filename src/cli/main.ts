@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { InputError } from '../../streams/model/input-error.js';
+import { VERSION } from '../version.js';
+import { checkConfigCommand } from './check-config.js';
+import { serveCommand } from './serve.js';
+
+const program = new Command('spanwatch')
+  .description('Crack, deflection and fatigue monitoring for bridges and cranes')
+  .version(VERSION);
+for (const command of [serveCommand, checkConfigCommand]) program.addCommand(command());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // The user can mend bad input or a missing file. Anything else is our fault, and needs its stack.
+  const isUsers = error instanceof InputError || (error instanceof Error && 'syscall' in error);
+  console.error(isUsers ? `spanwatch: ${error.message}` : error);
+  process.exit(1);
+}
