@@ -9,6 +9,7 @@ import type { Config } from '../config/schema.js';
 import { type Service, startService } from '../runtime/service.js';
 import { openStores, type Stores } from './adapters.js';
 import { openDeflectionPool } from './deflection-pool.js';
+import { uploadRoute } from './upload-route.js';
 
 /** The embedded mode listens only once it has replayed its log, unless that takes longer than this. */
 const REPLAY_WAIT_MS = 60_000;
@@ -34,14 +35,19 @@ export async function launch(config: Config, extraRoutes: Routes[] = []): Promis
     openDeflectionPool,
     logger,
   });
-  const app = await createApp({ service, adminToken, logger, extraRoutes });
+  const app = await createApp({ service, adminToken, logger, extraRoutes: [uploadRoute, ...extraRoutes] });
   const deadlineMs = Date.now() + REPLAY_WAIT_MS;
   while (stores.mode === 'embedded' && service.problems().length > 0 && Date.now() < deadlineMs) await sleep(20);
   const url = await app.listen({ host: config.host, port: config.port }).catch((error) => {
     if (error.code !== 'EADDRINUSE') throw error;
     throw new InputError(`Port ${config.port} is in use. Give another with --port.`);
   });
+  const mqtt =
+    config.mqtt && config.roles.includes('api')
+      ? (await import('../adapters/mqtt/ingest.js')).startMqttIngest(config.mqtt, service.ingest, logger)
+      : undefined;
   const stop = async (): Promise<void> => {
+    await mqtt?.stop();
     await app.close();
     await service.stop();
     await stores.close();

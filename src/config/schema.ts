@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { structureId } from '../../streams/model/settings/index.js';
 import { influxSchema } from './influx.js';
 import { kafkaSchema } from './kafka.js';
+import { mqttConfig } from './mqtt.js';
 
 export const ROLES = ['api', 'strain', 'fog', 'alerting', 'writer'] as const;
 export type Role = (typeof ROLES)[number];
@@ -30,6 +31,7 @@ export const configSchema = z.strictObject({
     .prefault({}),
   kafka: kafkaSchema.optional().describe('Keeps the log and all state in Kafka, in place of the data folder.'),
   influx: influxSchema.optional().describe('Writes history to InfluxDB. With Kafka, the page reads it from there.'),
+  mqtt: mqttConfig.optional().describe('A broker to take data from.'),
   defaults: partialSettings.default({}).describe('Settings for every structure.'),
   structures: z.record(structureId, partialSettings).default({}).describe('Settings for single structures, by id.'),
 });

@@ -26,6 +26,8 @@ export class RecordingParser {
       format: '',
       kind: 'strain',
       absoluteTime: false,
+      zoneUnknown: false,
+      stampToleranceMs: 0,
       clocks: 1,
       columns: [],
       ignoredColumns: [],
@@ -35,11 +37,6 @@ export class RecordingParser {
       assumptions: [],
       skipped: [],
     };
-  }
-
-  /** How far a stamp may lie from where the rate puts it. */
-  get toleranceMs(): number {
-    return this.table?.sink instanceof StrainTable ? this.table.sink.toleranceMs : 0;
   }
 
   write(bytes: Buffer): Recorded[] {

@@ -29,8 +29,15 @@ export function readPath(path: string, options: ReadOptions = {}): Recording {
   return readStream(fileChunks(path), path, options);
 }
 
+interface ReadRange {
+  start?: number;
+  /** The last byte to read. */
+  end?: number;
+  highWaterMark?: number;
+}
+
 /** Opens the file only when the first piece is asked for. */
-export async function* fileChunks(path: string, range: { start?: number; end?: number } = {}): AsyncGenerator<Buffer> {
+export async function* fileChunks(path: string, range: ReadRange = {}): AsyncGenerator<Buffer> {
   yield* createReadStream(path, { highWaterMark: CHUNK_BYTES, ...range });
 }
 

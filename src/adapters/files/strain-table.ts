@@ -78,11 +78,6 @@ export class StrainTable implements RowSink {
     this.framer = new Framer({ ...this.clock, channels: names }, summary, (frame) => this.strays.add(frame));
   }
 
-  /** How far a stamp may lie from where the rate puts it. */
-  get toleranceMs(): number {
-    return this.framer.cadence?.toleranceMs ?? 0;
-  }
-
   add(cells: Float64Array): string | undefined {
     const { valueIndexes, timeIndexes, timesMs, values, rows } = this;
     let sum = 0;
@@ -160,6 +155,7 @@ function groupByClock(channels: Channel[], timeColumns: Column[]): { timeColumns
 
 function describe(summary: FileSummary, channels: readonly Channel[], clock: Clock): void {
   summary.absoluteTime = clock.absolute;
+  summary.zoneUnknown = clock.zoneUnknown;
   summary.columns = channels.map(({ name, role, unitText }) => ({ name, role, unit: unitText }));
   summary.assumptions.push(...clock.assumptions);
   if (channels.some(({ role, unitText }) => role === 'strain' && unitText === '')) {

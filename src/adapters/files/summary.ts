@@ -1,5 +1,6 @@
 import type { Pass } from '../../../streams/model/pass.js';
 import type { StrainFrame } from '../../../streams/model/strain.js';
+import type { Quantity } from './table/units.js';
 
 export type Recorded = { type: 'frame'; frame: StrainFrame } | { type: 'pass'; pass: Pass };
 
@@ -17,10 +18,14 @@ export interface FileSummary {
   kind: 'strain' | 'pass';
   /** False when times count from the file's own zero, so that it has to be placed. */
   absoluteTime: boolean;
+  /** True for local time in a zone that nobody named. */
+  zoneUnknown: boolean;
+  /** How far a stamp may lie from where the rate puts it. */
+  stampToleranceMs: number;
   /** How many time columns have gauges of their own. */
   clocks: number;
   columns: { name: string; role: string; unit: string }[];
-  ignoredColumns: { name: string; reason: string }[];
+  ignoredColumns: { name: string; reason: string; quantity?: Quantity }[];
   rows: number;
   sampleRateHz?: number;
   startMs?: number;

@@ -47,7 +47,7 @@ export function chooseChannels(columns: readonly Column[], options: ReadOptions)
     const read = companion(column, options) ?? gauge(column, options, picked, listed);
     if (typeof read !== 'string') choice.channels.push({ ...read, name: uniqueName(read.name, choice.channels) });
     else if (column.text !== '' || column.sample.some(Boolean))
-      choice.ignored.push({ name: column.name, reason: read });
+      choice.ignored.push({ name: column.name, reason: read, quantity: quantityOf(column) });
   }
   const gauges = choice.channels.filter(({ role }) => role === 'strain');
   if (gauges.length === 0) throw noStrain(choice.ignored);
@@ -59,6 +59,10 @@ export function chooseChannels(columns: readonly Column[], options: ReadOptions)
   return choice;
 }
 
+function quantityOf(column: Column): Quantity | undefined {
+  return unitNamed(column.unit)?.quantity ?? (/temp/i.test(column.name) ? 'temperature' : undefined);
+}
+
 function companion(column: Column, options: ReadOptions): Channel | undefined {
   const wanted = [options.loadChannel, ...(options.temperatureChannels ?? [])];
   const name = wanted.find((one) => one === column.name || one === column.text);
@@ -66,8 +70,9 @@ function companion(column: Column, options: ReadOptions): Channel | undefined {
   const role = name === options.loadChannel ? 'load' : 'temperature';
   const unitText = unitOfKnownColumn(column);
   const unit = unitNamed(unitText);
-  if (unit?.quantity === role) return { column, name, role, unit, unitText };
-  return { column, name, role, unit: asItIs(role), unitText: column.unit };
+  if (unit?.quantity !== role) return { column, name, role, unit: asItIs(role), unitText: column.unit };
+  const scale = role === 'load' ? unit.scale / (options.kgPerLoadUnit ?? 1) : unit.scale;
+  return { column, name, role, unit: { ...unit, scale }, unitText };
 }
 
 /** The column as a gauge, or the reason why it is none. */

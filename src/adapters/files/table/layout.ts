@@ -4,11 +4,12 @@ import type { Header } from '../formats/format.js';
 import { formatOf } from '../formats/index.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
-import { type DecimalMark, filledWidth, findDecimalMark, splitCells } from './cells.js';
+import { type DecimalMark, filledWidth, findDecimalMark, isMissing, isNumber, splitCells } from './cells.js';
 import { type Heading, parseHeading } from './headings.js';
 
 const SAMPLED_CELLS = 2000;
 const FEWEST_SAMPLED_ROWS = 24;
+const FEWEST_NUMBERS_SHARE = 0.1;
 const MOST_COLUMNS = 4096;
 
 export interface Column extends Heading {
@@ -28,12 +29,12 @@ export interface Layout extends Omit<Header, 'headings'> {
   decimal?: DecimalMark;
 }
 
-/** Thrown for a file that has no rows, which a logger may yet write. */
+/** Thrown for a file that holds no table of readings, or not yet. */
 export class NoDataError extends InputError {}
 
 export function readLayout(lines: readonly string[], options: ReadOptions): Layout {
   if (lines.some((line) => line.includes('\0') && /[^\0]\0[^\0]/.test(line))) {
-    throw new InputError('this is not a text file. Export it as CSV, or name its encoding with --encoding.');
+    throw new NoDataError('this is not a text file. Export it as CSV, or name its encoding with --encoding.');
   }
   const format = formatOf(lines[0] ?? '');
   const { headings, ...header } = format.readHeader(lines);
@@ -42,6 +43,10 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
 
   const rowCount = Math.max(FEWEST_SAMPLED_ROWS, SAMPLED_CELLS / splitCells(dataLines[0], header.delimiter).length);
   const rows = dataLines.slice(0, rowCount).map((line) => splitCells(line, header.delimiter));
+  const cells = rows.flat().filter((cell) => !isMissing(cell));
+  if (cells.filter(isNumber).length < FEWEST_NUMBERS_SHARE * cells.length) {
+    throw new NoDataError(`it has no rows of readings: lines such as ${excerpt(dataLines[0])} are mostly text.`);
+  }
   const filled = commonest(rows.map(filledWidth));
   if (Math.max(filled, headings.length) > MOST_COLUMNS) throw new InputError(`it has over ${MOST_COLUMNS} columns.`);
   const named = headings.length > 0;

@@ -24,13 +24,11 @@ export interface FramerOptions {
   channels: string[];
   /** Set when the rows have no stamps of their own. */
   cadence?: Cadence;
-  /** True for local time in a zone that nobody named. */
-  zoneUnknown: boolean;
 }
 
 /** Cuts stamped rows into evenly spaced frames that hold each row once, and that abut wherever the rows do. */
 export class Framer {
-  cadence: Cadence | undefined;
+  private cadence: Cadence | undefined;
   private firstStampMs = Number.NaN;
   private lastStampMs = Number.NaN;
   private endMs = Number.NaN;
@@ -49,6 +47,7 @@ export class Framer {
     const { timesMs } = block;
     if (timesMs.length === 0) return;
     const cadence = this.cadenceFor(timesMs);
+    this.summary.stampToleranceMs = cadence.toleranceMs;
     if (Number.isNaN(this.firstStampMs)) this.firstStampMs = timesMs[0];
     let from = 0;
     for (let i = 1; i <= timesMs.length; i++) {
@@ -105,7 +104,7 @@ export class Framer {
     if (Number.isNaN(stepMs)) return stampMs;
 
     const expectedMs = this.lastStampMs + cadence.periodMs;
-    if (this.options.zoneUnknown) refuseClockChange(expectedMs, timesMs[0], cadence.toleranceMs);
+    if (this.summary.zoneUnknown) refuseClockChange(expectedMs, timesMs[0], cadence.toleranceMs);
     if (stepMs > 0) {
       this.summary.gaps++;
       return Math.max(stampMs + this.shiftMs, this.endMs);
@@ -121,9 +120,7 @@ export class Framer {
   }
 }
 
-function follows(stepMs: number, cadence: Cadence): boolean {
-  return (
-    stepMs <= cadence.periodMs + cadence.toleranceMs &&
-    stepMs >= Math.min(0, cadence.periodMs - cadence.toleranceMs) * (cadence.coarse ? 0 : 1)
-  );
+function follows(stepMs: number, { periodMs, toleranceMs, coarse }: Cadence): boolean {
+  const shortestMs = coarse ? 0 : Math.min(0, periodMs - toleranceMs);
+  return stepMs >= shortestMs && stepMs <= periodMs + toleranceMs;
 }

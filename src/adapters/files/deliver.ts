@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import type { Ingest } from '../../runtime/ingest.js';
+import { uncompressed } from './bytes.js';
+import type { ReadHooks } from './merge.js';
+import { fileChunks } from './read.js';
+import { endOf, type FileRecord, groupRecords, readRecord } from './records.js';
+import type { Recorded } from './summary.js';
+import type { Source } from './survey.js';
+import { type Placer, Timeline } from './timeline.js';
+import { RECORD_GAP_MS } from './timing/framer.js';
+
+export interface Delivery {
+  ingest: Ingest;
+  structure: string;
+  /** Where the first file with no absolute time starts. */
+  startMs?: number;
+}
+
+export interface Measured {
+  digest: string;
+  bytes: number;
+  durationMs: number;
+}
+
+/** Puts files into a service. Those with no absolute time are placed by the service, which knows them again. */
+export async function deliver(sources: readonly Source[], delivery: Delivery, hooks: ReadHooks): Promise<void> {
+  const { ingest, structure } = delivery;
+  const measures = new Map<Source, Measured>();
+  for (const record of groupRecords(sources)) {
+    if (!record.absoluteTime) measures.set(record.sources[0], await measure(record));
+  }
+  let followingMs = [...measures.values()].reduce((sum, { durationMs }) => sum + durationMs + RECORD_GAP_MS, 0);
+  let firstStartMs = delivery.startMs;
+
+  const place: Placer = (record, { nextMs, binding }) => {
+    const measured = measures.get(record.sources[0]);
+    if (!measured) return record.startMs;
+    const startMs = firstStartMs ?? (binding || delivery.startMs !== undefined ? nextMs : undefined);
+    firstStartMs = undefined;
+    const { digest, durationMs } = measured;
+    followingMs -= durationMs + RECORD_GAP_MS;
+    return ingest.place(structure, { digest, durationMs, startMs, followingMs: Math.max(0, followingMs) });
+  };
+  for await (const item of new Timeline(place, hooks).read(sources)) await put(item, delivery);
+  await ingest.flush(structure);
+}
+
+export function put(item: Recorded, { ingest, structure }: Delivery): Promise<void> {
+  return item.type === 'pass' ? ingest.pass(structure, item.pass) : ingest.strain(structure, item.frame);
+}
+
+/** The digest is of the text, so that a file is known again once it has been gzipped or renamed. */
+export async function measure(record: FileRecord): Promise<Measured> {
+  let endMs = record.startMs;
+  for await (const item of readRecord(record, 0, { opened: () => {} })) endMs = Math.max(endMs, endOf(item));
+  const hash = createHash('sha256');
+  let bytes = 0;
+  for await (const chunk of uncompressed(fileChunks(record.sources[0].path))) {
+    hash.update(chunk);
+    bytes += chunk.length;
+  }
+  return { digest: hash.digest('hex'), bytes, durationMs: endMs - record.startMs };
+}

@@ -1,0 +1,45 @@
+import { type Delivery, measure } from '../deliver.js';
+import { carriesOn, isRestartOf } from '../records.js';
+import { RECORD_GAP_MS } from '../timing/framer.js';
+import type { Tail } from './tail.js';
+
+/** Has the service place followed files that have no absolute time, and keeps it told of how long they have grown. */
+export class TailPlacer {
+  private last: Tail | undefined;
+
+  constructor(private readonly delivery: Delivery) {}
+
+  /** Whether a file needs a place, given the other files in view. */
+  needsPlace({ source, entry }: Tail, others: readonly Tail[]): boolean {
+    if (entry.placed || !source.absoluteTime) return true;
+    return entry.rows === 0 && others.some((other) => isRestartOf(other.source, source));
+  }
+
+  async place(tail: Tail): Promise<void> {
+    const { source, entry } = tail;
+    if (!entry.placed) {
+      const { digest, bytes, durationMs } = await measure({ ...source, sources: [source] });
+      const placement = { digest, durationMs, startMs: this.startOf(tail) };
+      const startMs = await this.delivery.ingest.place(this.delivery.structure, placement);
+      Object.assign(entry, { digest, bytes, placed: { digest, shiftMs: startMs - source.startMs } });
+    }
+    this.last = tail;
+  }
+
+  /** A finished file is registered under its final digest too, so that a later `send` of it is recognised. */
+  async reportLength({ source, entry }: Tail, final: boolean): Promise<void> {
+    if (!entry.placed || entry.endMs === undefined) return;
+    const startMs = source.startMs + entry.placed.shiftMs;
+    const digest = final ? entry.digest : entry.placed.digest;
+    await this.delivery.ingest.place(this.delivery.structure, { digest, startMs, durationMs: entry.endMs - startMs });
+  }
+
+  private startOf({ source }: Tail): number | undefined {
+    const { last, delivery } = this;
+    if (last?.entry.endMs === undefined) return delivery.startMs;
+    const { endMs } = last.entry;
+    const own = { startMs: last.source.startMs, endMs: endMs - last.shiftMs, periodMs: last.periodMs };
+    if (carriesOn(source, own)) return Math.max(source.startMs + last.shiftMs, endMs);
+    return delivery.startMs === undefined ? undefined : endMs + RECORD_GAP_MS;
+  }
+}
