@@ -39,6 +39,8 @@ export async function startService(parts: ServiceParts): Promise<Service> {
   const context: WorkerContext = { ...parts, book: views.book, metrics };
   const started = await Promise.all(config.roles.map((role) => (role === 'api' ? [] : WORKER_ROLES[role](context))));
   const workers: Reader[] = started.flat();
+  // A history store that is down must not take the API or the alerts out of service.
+  const essential = started.filter((_, index) => config.roles[index] !== 'writer' || config.roles.length === 1).flat();
   const stopPruning = isApi ? startPruning(desk, config, logger) : undefined;
   return {
     config,
@@ -47,7 +49,7 @@ export async function startService(parts: ServiceParts): Promise<Service> {
     ingest: new LogIngest(desk, metrics),
     history,
     metrics,
-    problems: () => [...followers, ...workers].flatMap((reader) => reader.problem() ?? []),
+    problems: () => [...followers, ...essential].flatMap((reader) => reader.problem() ?? []),
     stop: async () => {
       stopPruning?.();
       await Promise.all(workers.map((worker) => worker.stop()));

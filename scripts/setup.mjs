@@ -1,0 +1,13 @@
+// Installs and builds, so that `npm start` and `npm test` work in a fresh clone. It can use nothing but Node.
+import { execSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+
+const run = (command) => execSync(command, { stdio: 'inherit' });
+const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
+
+const { dependencies, devDependencies } = readJson('package.json');
+const installed = Object.keys({ ...dependencies, ...devDependencies }).every((name) =>
+  existsSync(`node_modules/${name}/package.json`),
+);
+if (!installed) run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
+run('npm run --silent build');
