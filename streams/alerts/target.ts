@@ -1,9 +1,12 @@
 import { z } from 'zod';
+import { InputError } from '../model/input-error.js';
 import { ALERT_KINDS, SEVERITIES } from '../model/settings/alerts.js';
 import { structureId } from '../model/settings/index.js';
 import { type Alert, CATEGORIES } from './alert.js';
 
 const MASK = '********';
+const SECRET_FIELDS = ['url', 'secret', 'authorization'];
+const SIGNING_SECRET_OR_MASK = /^(whsec_([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?|\*{8})$/;
 
 const routing = z.strictObject({
   structures: z.array(structureId).min(1).optional().describe('Only these structures.'),
@@ -13,12 +16,10 @@ const routing = z.strictObject({
   escalatedOnly: z.boolean().default(false).describe('Only alerts that nobody acknowledged in time.'),
 });
 
-const notMasked = z.refine<string>((value) => !value.includes(MASK), 'this is a masked value; give the real one');
-const secret = z.string().min(1).max(2000).check(notMasked);
+const secret = z.string().min(1).max(2000);
 const url = z
   .url({ protocol: /^https?$/, abort: true, error: 'use an http or https URL' })
   .max(2000)
-  .check(notMasked)
   .refine((value) => !new URL(value).username && !new URL(value).password, 'put credentials in "authorization"');
 const authorization = secret
   .regex(/^[\x20-\x7e]+$/, 'a header holds only printable ASCII')
@@ -38,7 +39,7 @@ export const deliveryTarget = z.discriminatedUnion('format', [
     url: url.describe('Where to post.'),
     secret: secret
       .regex(
-        /^whsec_(?:[A-Za-z0-9+/]{4}){8,}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
+        SIGNING_SECRET_OR_MASK,
         'use "whsec_" and at least 24 random bytes in base64, as from: echo whsec_$(openssl rand -base64 32)',
       )
       .describe('The signing secret.'),
@@ -95,6 +96,25 @@ export function maskTarget(target: Target): Target {
   if ('secret' in masked && masked.secret) masked.secret = MASK;
   if ('authorization' in masked && masked.authorization) masked.authorization = MASK;
   return masked;
+}
+
+/** Lets an admin edit a target as it was shown. A stored secret is never carried over to another server. */
+export function restoreSecrets(edited: Target, stored: Target | undefined): Target {
+  const fields: Record<string, unknown> = { ...edited };
+  const real: Record<string, unknown> = stored && serverOf(stored) === serverOf(edited) ? stored : {};
+  const shown: Record<string, unknown> = stored ? maskTarget(stored) : {};
+  for (const field of SECRET_FIELDS.filter((name) => String(fields[name]).includes(MASK))) {
+    if (real[field] === undefined || fields[field] !== shown[field]) {
+      throw new InputError(`${field}: this is masked, and the target or its server is new; give the real value`, field);
+    }
+    fields[field] = real[field];
+  }
+  return fields as Target;
+}
+
+function serverOf(target: Target): string {
+  const address = 'url' in target ? new URL(target.url).origin : `${target.host}:${target.port} ${target.security}`;
+  return `${target.format} ${address}`;
 }
 
 export function routeTakes({ enabled, routing }: Route, alert: Alert): boolean {

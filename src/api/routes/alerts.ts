@@ -1,8 +1,102 @@
+import { z } from 'zod';
+import { ALERT_STATES, type Alert, CATEGORIES } from '../../../streams/alerts/alert.js';
+import type { AlertAction } from '../../../streams/alerts/messages.js';
+import type { AuditEntry } from '../../../streams/model/messages.js';
+import { ALERT_KINDS, LONGEST_HOLD_S, SEVERITIES } from '../../../streams/model/settings/alerts.js';
+import type { Grant } from '../../runtime/settings-book.js';
+import { waitFor } from '../../runtime/views/wait.js';
 import { sees } from '../access.js';
-import type { Routes } from './routes.js';
+import { applied, found } from '../errors.js';
+import { commandAlerting, VIEW_LAG_MS } from './alerting.js';
+import { comment, type Routes, timeMs } from './routes.js';
 
-export const alertRoutes: Routes = (api, { views }) => {
-  api.get('/alerts', { config: { access: 'view' }, schema: { summary: 'List alerts' } }, ({ grant }) => ({
-    alerts: views.alerts.all().filter(({ structure }) => sees(grant, structure)),
-  }));
+const params = z.object({ alertId: z.string() });
+
+const querystring = z.object({
+  structure: z.string().optional(),
+  channel: z.string().optional(),
+  kind: z.enum(ALERT_KINDS).optional(),
+  category: z.enum(CATEGORIES).optional(),
+  severity: z.enum(SEVERITIES).optional(),
+  state: z.enum(ALERT_STATES).optional(),
+  open: z.stringbool().optional(),
+  from: timeMs.optional().describe('Only alerts raised at or after this sample time.'),
+  to: timeMs.optional().describe('Only alerts raised before this sample time.'),
+  limit: z.coerce.number().int().min(0).default(1000).describe('The most closed alerts. Open ones are never cut.'),
+});
+
+const shelving = z.strictObject({
+  durationS: z.number().min(1).max(LONGEST_HOLD_S).describe('When it has passed, the alert is sent again.'),
+  comment,
+});
+
+export const alertRoutes: Routes = (api, service) => {
+  const { alerts } = service.views;
+  const visible = (grant: Grant, id: string): Alert => {
+    const alert = alerts.get(id);
+    return found(alert && sees(grant, alert.structure) ? alert : undefined, `alert "${id}"`);
+  };
+
+  /** Gives the alert as the action left it. */
+  const act = async (grant: Grant, action: AlertAction, note?: string): Promise<Alert> => {
+    const { id, structure } = visible(grant, action.alertId);
+    const entry = await commandAlerting(service, structure, action, grant, note);
+    if (!wasAlreadySo(entry)) {
+      applied(entry);
+      const shown = (): unknown =>
+        alerts.get(id)?.timeline.find(({ atMs, by }) => atMs === entry.atMs && by === entry.by);
+      await waitFor(alerts.changes, shown, VIEW_LAG_MS);
+    }
+    return visible(grant, id);
+  };
+
+  const view = { access: 'view' } as const;
+  const config = { access: 'operate' } as const;
+
+  api.get(
+    '/alerts',
+    {
+      config: view,
+      schema: { summary: 'List alerts: the open ones, then the others, each newest first', querystring },
+    },
+    ({ grant, query: { from = -Infinity, to = Infinity, limit, ...wanted } }) => {
+      const matching = alerts
+        .all()
+        .filter((alert) => sees(grant, alert.structure) && alert.atMs >= from && alert.atMs < to)
+        .filter((alert) => Object.entries(wanted).every(([key, value]) => alert[key as keyof Alert] === value))
+        .sort((a, b) => b.atMs - a.atMs);
+      const closed = matching.filter(({ open }) => !open).slice(0, limit);
+      return { alerts: [...matching.filter(({ open }) => open), ...closed], total: matching.length };
+    },
+  );
+
+  api.get('/alerts/:alertId', { config: view, schema: { summary: 'One alert', params } }, (request) =>
+    visible(request.grant, request.params.alertId),
+  );
+
+  for (const [action, summary] of [
+    ['acknowledge', 'Take up an alert, which stops its reminders'],
+    ['close', 'Close an alert'],
+    ['unshelve', 'End a shelving early'],
+  ] as const) {
+    api.post(
+      `/alerts/:alertId/${action}`,
+      { config, schema: { summary, params, body: z.strictObject({ comment }) } },
+      ({ grant, params: { alertId }, body }) => act(grant, { action, alertId }, body.comment),
+    );
+  }
+
+  api.post(
+    '/alerts/:alertId/shelve',
+    { config, schema: { summary: 'Hold back an alert for a while', params, body: shelving } },
+    ({ grant, params: { alertId }, body }) =>
+      act(grant, { action: 'shelve', alertId, untilMs: Date.now() + body.durationS * 1000 }, body.comment),
+  );
 };
+
+/** A second acknowledgement or closing, as from a retry or a colleague, is no error. */
+function wasAlreadySo({ action, before }: AuditEntry): boolean {
+  const { state, acknowledgedBy } = (before ?? {}) as Partial<Alert>;
+  if (action === 'acknowledge' && acknowledgedBy !== undefined) return true;
+  return state === 'closed' && (action === 'acknowledge' || action === 'close');
+}

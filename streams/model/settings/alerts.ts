@@ -17,6 +17,9 @@ export const ALERT_KINDS = [
 export const SEVERITIES = ['info', 'warning', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** The longest shelving or maintenance window, so that no alert is silenced and forgotten. */
+export const LONGEST_HOLD_S = 30 * 86_400;
+
 export const alertSettings = z.strictObject({
   severity: z
     .partialRecord(z.enum(ALERT_KINDS), z.enum(SEVERITIES))

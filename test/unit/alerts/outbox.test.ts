@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { AlertingInput } from '../../../streams/alerts/stage.js';
-import { deliveryTarget, maskTarget } from '../../../streams/alerts/target.js';
+import { deliveryTarget, maskTarget, restoreSecrets } from '../../../streams/alerts/target.js';
 import { findingId } from '../../../streams/model/findings/index.js';
 import { ALERT_KINDS } from '../../../streams/model/settings/alerts.js';
 import { drive } from '../../../streams/stage.js';
@@ -106,16 +106,24 @@ describe('the outbox', () => {
 });
 
 describe('a target', () => {
-  it('shows no secret once masked, and cannot be saved masked', () => {
+  it('shows no secret once masked, and can be edited so', () => {
     const targets = [
       target('a', { url: 'https://example.com/hidden?key=hidden', authorization: 'Bearer hidden' }),
       target('b', { format: 'slack', url: 'https://example.com/services/hidden' }),
       target('c', { format: 'pagerduty', secret: 'hidden' }),
       target('d', { format: 'email', host: 'mail', secret: 'hidden', from: 'a@example.com', to: ['b@example.com'] }),
-    ].map(maskTarget);
-    expect(JSON.stringify(targets)).not.toContain('hidden');
-    expect(JSON.stringify(targets)).not.toContain(SIGNING_SECRET);
-    expect(targets.filter((masked) => deliveryTarget.safeParse(masked).success)).toEqual([]);
+    ];
+    const shown = targets.map(maskTarget);
+    expect(JSON.stringify(shown)).not.toContain('hidden');
+    expect(JSON.stringify(shown)).not.toContain(SIGNING_SECRET);
+    expect(shown.map((masked, index) => restoreSecrets(deliveryTarget.parse(masked), targets[index]))).toEqual(targets);
+  });
+
+  it('does not take a masked secret along to another server, or from nowhere', () => {
+    const stored = target('a', { authorization: 'Bearer hidden' });
+    const moved = { ...maskTarget(stored), url: 'https://example.com/hook' };
+    expect(() => restoreSecrets(moved, stored)).toThrow(/^secret: this is masked/);
+    expect(() => restoreSecrets(maskTarget(stored), undefined)).toThrow(/^url: this is masked/);
   });
 
   it.each(['not a url', 'ftp://example.com/', 'https://user:password@example.com/'])('refuses the URL %s', (url) => {
