@@ -1,0 +1,17 @@
+const REPEATS = 3;
+
+/** The CPU seconds of the fastest run, and its result. */
+export function fastest<Result>(work: () => Result) {
+  const runs = Array.from({ length: REPEATS }, () => {
+    const started = process.cpuUsage();
+    const result = work();
+    const { user, system } = process.cpuUsage(started);
+    return { seconds: (user + system) / 1e6, result };
+  });
+  return runs.sort((a, b) => a.seconds - b.seconds)[0];
+}
+
+export function printTable(header: string[], rows: (string | number)[][]) {
+  const lines = [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  console.log(`${lines.join('\n')}\n`);
+}
