@@ -28,6 +28,8 @@ export interface TimelineEntry {
   /** Sample time for what the data did, and wall time for what people and timers did. */
   atMs: number;
   by?: string;
+  /** The finding behind the event. Its raw data is kept under this id. */
+  findingId?: string;
   /** A person's comment, or the alert's title at that moment. */
   comment?: string;
 }

@@ -33,11 +33,13 @@ const STRUCTURAL_LOOKALIKES: Partial<Record<GaugeFault, string>> = {
   'offset-jump': 'Yielding or a slipped joint is not excluded',
 };
 
+type FormatTime = (timeMs: number) => string;
+
 /** A finding in plain words. */
-export function describeFinding(finding: Finding, settings: StructureSettings): Description {
+export function describeFinding(finding: Finding, settings: StructureSettings, instant: FormatTime = utc): Description {
   switch (finding.kind) {
     case 'crack':
-      return describeCrack(finding, settings);
+      return describeCrack(finding, settings, instant);
     case 'deflection':
       return describeDefect(finding);
     case 'fatigue-life':
@@ -89,7 +91,7 @@ export function listNames(names: readonly string[]): string {
   return names.slice(0, NAMES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
-function describeCrack(finding: CrackFinding, settings: StructureSettings): Description {
+function describeCrack(finding: CrackFinding, settings: StructureSettings, instant: FormatTime): Description {
   const place = gauge(finding.channel, settings);
   const moved = listNames(finding.neighbours.map(({ channel, change }) => `${channel} ${signedPercent(change)}`));
   const sentences = [
@@ -171,6 +173,6 @@ function metres(lengthM: number): string {
   return `${lengthM.toFixed(2)} m`;
 }
 
-function instant(timeMs: number): string {
+function utc(timeMs: number): string {
   return new Date(timeMs).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
 }

@@ -65,7 +65,7 @@ function openAlert(step: Step, id: string, finding: Finding): void {
     occurrences: 1,
     escalated: false,
     reminders: 0,
-    timeline: [{ event: 'opened', atMs: finding.atMs, comment: title }],
+    timeline: [{ event: 'opened', atMs: finding.atMs, findingId: id, comment: title }],
   };
   const tracked: Tracked = {
     alert,
@@ -146,5 +146,6 @@ function page(step: Step, tracked: Tracked, event: News, finding: Finding): void
 
 function noteFinding(step: Step, tracked: Tracked, event: News, finding: Finding): void {
   const { title } = describeFinding(finding, step.state.settings);
-  addToTimeline(step, tracked, { event, atMs: finding.updatedMs, comment: title });
+  const id = findingId(step.state.structure, finding);
+  addToTimeline(step, tracked, { event, atMs: finding.updatedMs, findingId: id, comment: title });
 }
