@@ -26,6 +26,9 @@ export interface Ask {
   document: string;
 }
 
+/** The document that is published once the structure's state is checkpointed. */
+export const SAVED = 'saved';
+
 /** Gives a stage the state from a backup, for a structure that it does not have. */
 export interface Restore {
   type: 'restore';

@@ -27,6 +27,8 @@ export const TOPICS = {
   audit: 'records',
   /** Raw readings around findings. */
   captures: 'records',
+  /** Owners' drawings of their structures. */
+  pictures: 'compacted',
   'dead-letters': 'days-30',
 } as const satisfies Record<string, Keeping>;
 

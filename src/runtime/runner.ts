@@ -7,7 +7,7 @@ import { structureId } from '../../streams/model/settings/index.js';
 import type { StrainFrame } from '../../streams/model/strain.js';
 import { drive, type StageState } from '../../streams/stage.js';
 import { decodeState, encodeState } from './checkpoint.js';
-import type { Ask, Input, Restore } from './inputs.js';
+import { type Ask, type Input, type Restore, SAVED } from './inputs.js';
 import type { LogRecord, NewRecord } from './log.js';
 import { type Output, outputRecords } from './outputs.js';
 import { deadLetter, encodePacked, NewerFormatError } from './records.js';
@@ -26,6 +26,8 @@ export interface StatusRecord {
 
 export interface BatchResult {
   records: NewRecord[];
+  /** Records to append only after a checkpoint, which was asked for if there are any. */
+  onceSaved: NewRecord[];
   /** Structures that this batch added. */
   created: string[];
   readings: number;
@@ -60,7 +62,7 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
 
   /** `settings` must cover each key that is new. A record with an empty key is a tick for every structure. */
   process(records: LogRecord[], settings: Map<string, SettingsInForce>): BatchResult {
-    const result: BatchResult = { records: [], created: [], readings: 0, failures: [] };
+    const result: BatchResult = { records: [], onceSaved: [], created: [], readings: 0, failures: [] };
     const known = this.running.size;
     const asked = new Set<string>();
     for (const record of records) {
@@ -127,10 +129,12 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
     if (key === '' && input.type === 'tick') {
       for (const running of this.running.values()) this.push(running, input);
     } else if (input.type === 'ask') {
-      asked.add(`${key}/${(input as Ask).document}`);
+      const { document } = input as Ask;
+      if (document !== SAVED) asked.add(`${key}/${document}`);
+      else tally.onceSaved.push(this.statusRecord(key, SAVED, { offset: record.offset, body: packed(true) }));
     } else if (input.type === 'restore') {
-      if (!this.running.has(key)) this.start(key, decodeState(this.binding.stage, (input as Restore).state));
-      this.touch(key, settings).unsaved = true;
+      if (this.running.has(key)) throw new InputError(`${key} exists already, so its backup was not restored.`);
+      this.start(key, decodeState(this.binding.stage, (input as Restore).state)).unsaved = true;
     } else {
       this.push(this.touch(key, settings), input);
       if ('frame' in input) tally.readings += (input.frame as StrainFrame).values.length;
@@ -188,18 +192,26 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
   }
 
   private publish(structure: string, document: string): NewRecord[] {
-    const { name, stage, documents = {}, brief } = this.binding;
+    const { stage, documents = {}, brief } = this.binding;
     const running = this.running.get(structure);
-    if (!running || (document !== 'report' && !Object.hasOwn(documents, document))) return [];
-    const record: Partial<StatusRecord> = { offset: this.lastOffset };
-    if (document === 'report') {
-      running.unreported = false;
-      running.reportedMs = Date.now();
-      const report = stage.report(running.state);
-      Object.assign(record, { brief: brief?.(report), body: encodePacked({ document: report }) });
-    } else record.body = encodePacked({ document: documents[document](running.state) });
-    return [{ topic: 'status', key: `${structure}/${name}/${document}`, value: encodePacked(record) }];
+    const offset = this.lastOffset;
+    if (running && Object.hasOwn(documents, document)) {
+      return [this.statusRecord(structure, document, { offset, body: packed(documents[document](running.state)) })];
+    }
+    if (!running || document !== 'report') return [];
+    running.unreported = false;
+    running.reportedMs = Date.now();
+    const report = stage.report(running.state);
+    return [this.statusRecord(structure, document, { offset, brief: brief?.(report), body: packed(report) })];
   }
+
+  private statusRecord(structure: string, document: string, record: StatusRecord): NewRecord {
+    return { topic: 'status', key: `${structure}/${this.binding.name}/${document}`, value: encodePacked(record) };
+  }
+}
+
+function packed(document: unknown): Uint8Array {
+  return encodePacked({ document });
 }
 
 /** A runner in this thread or another. */

@@ -110,6 +110,7 @@ export class StageWorker implements PartitionWorker {
     }
     if (result.records.length > 0) await log.append(result.records);
     this.nextOffset = records[records.length - 1].offset + 1;
+    if (result.onceSaved.length > 0) await this.checkpoint().then(() => log.append(result.onceSaved));
     metrics.messages.inc({ stage }, records.length);
     metrics.readings.inc(result.readings);
     metrics.deadLetters.inc({ stage }, result.failures.length);

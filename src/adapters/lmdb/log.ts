@@ -21,6 +21,8 @@ import { TopicStore } from './topics.js';
 import { writeDurably } from './write.js';
 
 const RETRY_MS = 2000;
+/** A backup appends from another process, which cannot wake this one's readers. */
+const POLL_MS = 500;
 const EXPIRE_EVERY_MS = 3_600_000;
 
 /** The embedded mode's log: every topic has one partition, which this process owns. */
@@ -32,6 +34,7 @@ export class LmdbLog implements Log {
   private readonly appended = new EventEmitter();
   private readonly groupsOf = new Map<Topic, string[]>();
   private readonly expiry = setInterval(() => this.expire(Date.now()).catch(this.report), EXPIRE_EVERY_MS).unref();
+  private readonly poll = setInterval(() => this.wake(Object.keys(TOPICS)), POLL_MS);
 
   constructor(
     dataDir: string,
@@ -46,7 +49,7 @@ export class LmdbLog implements Log {
 
   async append(records: NewRecord[]): Promise<Position[]> {
     const offsets = await writeDurably(this.root, () => records.map((record) => this.topics.append(record)));
-    for (const topic of new Set(records.map((record) => record.topic))) this.appended.emit(topic);
+    this.wake(new Set(records.map((record) => record.topic)));
     return offsets.map((offset) => ({ partition: 0, offset }));
   }
 
@@ -109,6 +112,7 @@ export class LmdbLog implements Log {
 
   async close(): Promise<void> {
     clearInterval(this.expiry);
+    clearInterval(this.poll);
     await this.root.close();
   }
 
@@ -125,6 +129,10 @@ export class LmdbLog implements Log {
 
   private readonly report = (error: unknown): void => this.logger.error({ err: error }, 'Old records were not removed');
 
+  private wake(topics: Iterable<string>): void {
+    for (const topic of topics) this.appended.emit(topic);
+  }
+
   private async tail(
     topic: Topic,
     fromOffset: number,
@@ -137,8 +145,10 @@ export class LmdbLog implements Log {
       const end = this.topics.nextOffset(topic);
       offset = records.length > 0 ? records[records.length - 1].offset + 1 : end;
       await onBatch(records, end - offset);
-      if (offset < this.topics.nextOffset(topic)) await yieldToLoop();
-      else await once(this.appended, topic, { signal }).catch(() => undefined);
+      await yieldToLoop();
+      while (offset >= this.topics.nextOffset(topic) && !signal.aborted) {
+        await once(this.appended, topic, { signal }).catch(() => undefined);
+      }
     } while (!signal.aborted);
   }
 

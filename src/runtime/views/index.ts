@@ -22,6 +22,8 @@ export class Views {
   readonly audit = new AuditView();
   /** Where each capture is, by `structure/finding id`. The readings stay in the log. */
   readonly captures = new Map<string, Position>();
+  /** Where each structure's picture is. */
+  readonly pictures = new Map<string, Position>();
 
   constructor(config: Config) {
     this.book = new SettingsBook(config);
@@ -35,7 +37,8 @@ export class Views {
       ['alerts', (record) => this.alerts.apply(record)],
       ['deliveries', (record) => this.deliveries.apply(record)],
       ['audit', ({ value }) => this.audit.add(decodeJson<{ entry: AuditEntry }>(value).entry)],
-      ['captures', ({ key, partition, offset }) => this.captures.set(key, { partition, offset })],
+      ['captures', (record) => index(this.captures, record)],
+      ['pictures', (record) => index(this.pictures, record)],
     ];
     const readers = appliers
       .filter(([topic]) => scope === 'all' || topic === 'settings')
@@ -59,4 +62,9 @@ export class Views {
     this.bookOffset = offset;
     this.bookChanges.next(command);
   }
+}
+
+function index(positions: Map<string, Position>, { key, value, partition, offset }: LogRecord): void {
+  if (value) positions.set(key, { partition, offset });
+  else positions.delete(key);
 }

@@ -16,6 +16,8 @@ export interface StructureSummary {
   worstSeverity?: Severity;
   /** The event time of the newest strain or pass. */
   lastDataMs?: number;
+  /** How long a logger may send nothing. */
+  silentAfterS: number;
   lifeUsed?: number;
   briefs: { strain?: Brief; deflection?: Brief };
 }
@@ -29,7 +31,7 @@ export function summaryOf({ book, status, alerts }: Views, id: string): Structur
   const damaged = open.some(({ kind }) => kind === 'crack' || kind === 'deflection' || kind === 'sag');
   const combined = damaged ? 'change' : combineStatus(briefs.map((brief) => brief.status));
   const dataTimes = briefs.flatMap(({ lastDataMs }) => lastDataMs ?? []);
-  const { name, simulated } = book.inForce(id).settings;
+  const { name, simulated, silentAfterS } = book.inForce(id).settings;
   return {
     id,
     name,
@@ -40,6 +42,7 @@ export function summaryOf({ book, status, alerts }: Views, id: string): Structur
     unacknowledgedAlerts: open.filter(({ state }) => state.endsWith('unacknowledged')).length,
     worstSeverity: SEVERITIES.findLast((severity) => open.some((alert) => alert.severity === severity)),
     lastDataMs: dataTimes.length > 0 ? Math.max(...dataTimes) : undefined,
+    silentAfterS,
     lifeUsed: strain?.lifeUsed,
     briefs: { strain, deflection },
   };
