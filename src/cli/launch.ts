@@ -23,11 +23,16 @@ export interface Launched {
   stop(): Promise<void>;
 }
 
+interface LaunchOptions {
+  adminToken?: string;
+  extraRoutes?: Routes[];
+}
+
 /** Starts everything that a config asks for, and resolves once it is listening. */
-export async function launch(config: Config, extraRoutes: Routes[] = []): Promise<Launched> {
+export async function launch(config: Config, options: LaunchOptions = {}): Promise<Launched> {
   const logger = pino({ level: config.logLevel }, process.stderr);
   const stores = await openStores(config, logger);
-  const adminToken = adminTokenFor(config, stores);
+  const { adminToken = adminTokenFor(config, stores), extraRoutes = [] } = options;
   const service = await startService({
     config: { ...config, roles: config.roles.filter((role) => role !== 'fog') },
     ...stores,

@@ -4,15 +4,17 @@ import { InputError } from '../../streams/model/input-error.js';
 import { VERSION } from '../version.js';
 import { analyzeCommand } from './analyze.js';
 import { checkConfigCommand } from './check-config.js';
+import { demoCommand } from './demo.js';
 import { initCommand } from './init.js';
 import { sendCommand } from './send.js';
 import { serveCommand } from './serve.js';
 
+const COMMANDS = [demoCommand, serveCommand, analyzeCommand, sendCommand, initCommand, checkConfigCommand];
+
 const program = new Command('spanwatch')
   .description('Crack, deflection and fatigue monitoring for bridges and cranes')
   .version(VERSION);
-for (const command of [serveCommand, analyzeCommand, sendCommand, initCommand, checkConfigCommand])
-  program.addCommand(command());
+for (const command of COMMANDS) program.addCommand(command());
 
 try {
   await program.parseAsync();
