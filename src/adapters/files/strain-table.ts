@@ -58,11 +58,9 @@ export class StrainTable implements RowSink {
 
     const { columns, dateOrder } = this.clock;
     const channelColumns = this.channels.map(({ column }) => column);
-    // LabVIEW leaves the time column empty, and later segment headers put their labels there.
-    const labelColumns = layout.periodS === undefined ? [] : timeColumns;
     this.dateOrder = dateOrder;
     this.stampColumns = dateOrder ? columns : [];
-    this.numberColumns = [...channelColumns, ...(dateOrder ? [] : columns), ...labelColumns];
+    this.numberColumns = [...channelColumns, ...(dateOrder ? [] : columns)];
     this.valueIndexes = Int32Array.from(channelColumns, ({ index }) => index);
     this.timeIndexes = Int32Array.from(columns, ({ index }) => index);
 

@@ -72,10 +72,12 @@ export class RowScanner {
     for (let start = 0; start < bytes.length; ) {
       this.line++;
       this.unreadable = undefined;
-      let end = this.scanPlainRow(bytes, start);
+      // Where the time column is left empty, a line with something in it belongs to the header of a later segment.
+      const isHeader = this.layout.periodS !== undefined && bytes[start] !== this.delimiter;
+      let end = isHeader ? IRREGULAR : this.scanPlainRow(bytes, start);
       if (end === IRREGULAR) {
         for (end = start; bytes[end] !== LF && bytes[end] !== CR; ) end++;
-        this.readIrregularRow(bytes.toString('utf8', start, end));
+        if (!isHeader) this.readIrregularRow(bytes.toString('utf8', start, end));
       } else {
         const refusal = this.offerRow();
         if (refusal) this.skipLine(refusal, bytes.toString('utf8', start, end));
@@ -146,7 +148,7 @@ export class RowScanner {
       } else cells[column] = value;
 
       if (byte !== delimiter) {
-        if (column + 1 < this.layout.width || at === start) return IRREGULAR;
+        if (column + 1 < this.layout.width || at - start === column) return IRREGULAR;
         for (let rest = column + 1; rest < cells.length; rest++) cells[rest] = Number.NaN;
         return at;
       }

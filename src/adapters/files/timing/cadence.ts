@@ -10,10 +10,12 @@ export interface Cadence {
 /** Steps that differ by less than this share are the same step, up to floating-point error. */
 const SAME_STEP = 0.01;
 const COARSE_SHARE = 0.3;
-const FEWEST_ROUNDING_STEPS = 3;
+/** Fewer uneven steps than this are lost rows, not rounding. */
+const FEWEST_ROUNDING_STEPS = { count: 3, share: 0.01 };
 /** What a double resolves of today's date in milliseconds. */
 const STAMP_PRECISION_MS = 5e-4;
 const JITTER_MARGIN = 2;
+const MISFITS_OF_A_NEW_RATE = 16;
 
 export function exactCadence(periodMs: number): Cadence {
   return { periodMs, toleranceMs: periodMs / 2, coarse: false };
@@ -28,13 +30,15 @@ export function findCadence(timesMs: Float64Array): Cadence | undefined {
   return roundedCadence(timesMs, steps, medianMs) ?? jitteredCadence(forward, medianMs);
 }
 
-/** Whether a cadence explains nearly all the steps between these stamps. */
-export function fitsCadence(timesMs: Float64Array, cadence: Cadence): boolean {
+/** How many of these stamps come before the logger changes to another rate. */
+export function rowsAtCadence(timesMs: Float64Array, { periodMs, toleranceMs }: Cadence): number {
+  const limitMs = toleranceMs * (1 - SAME_STEP);
   let misfits = 0;
   for (let i = 1; i < timesMs.length; i++) {
-    if (Math.abs(timesMs[i] - timesMs[i - 1] - cadence.periodMs) >= cadence.toleranceMs * (1 - SAME_STEP)) misfits++;
+    misfits = Math.abs(timesMs[i] - timesMs[i - 1] - periodMs) >= limitMs ? misfits + 1 : 0;
+    if (misfits === MISFITS_OF_A_NEW_RATE) return i - misfits;
   }
-  return misfits <= timesMs.length / 4;
+  return timesMs.length;
 }
 
 /** For stamps whose last digit is worth about a period or more, so that they advance by 0, 1 or 2 such ticks. */
@@ -43,7 +47,8 @@ function roundedCadence(timesMs: Float64Array, steps: Float64Array, tickMs: numb
   const stretch = steps.subarray(from, to);
   const coarse = stretch.filter((step) => step === 0).length > COARSE_SHARE * stretch.length;
   const uneven = stretch.filter((step) => Math.abs(step / tickMs - 1) > SAME_STEP).length;
-  if (!coarse && uneven < FEWEST_ROUNDING_STEPS) return undefined;
+  const { count, share } = FEWEST_ROUNDING_STEPS;
+  if (!coarse && uneven < Math.max(count, share * stretch.length)) return undefined;
 
   // Only a row at which the stamp changes is known to lie near its stamp.
   const first = from + 1 + stretch.findIndex((step) => step > 0);
@@ -52,13 +57,22 @@ function roundedCadence(timesMs: Float64Array, steps: Float64Array, tickMs: numb
     const rowsPerTick = Math.max(first - from, to + 1 - first);
     return coarse ? { periodMs: tickMs / rowsPerTick, toleranceMs: tickMs, coarse } : undefined;
   }
-  const periodMs = (timesMs[last] - timesMs[first]) / (last - first);
-  const residuals = timesMs.slice(first, last + 1).map((time, i) => time - timesMs[first] - i * periodMs);
-  residuals.sort();
-  const whole = stretch.every((step) => Math.abs(step / tickMs - Math.round(step / tickMs)) < SAME_STEP);
-  if (!coarse && !(whole && residuals[residuals.length - 1] - residuals[0] <= tickMs * 1.1)) return undefined;
-  const errorMs = Math.min(tickMs, periodMs) / (last - first);
-  return { periodMs: roundPeriod(periodMs, errorMs), toleranceMs: tickMs * 1.1, coarse };
+  const toleranceMs = tickMs * 1.1;
+  const rows = timesMs.subarray(first, last + 1);
+  const periodMs = coarse ? (timesMs[last] - timesMs[first]) / (last - first) : slope(rows);
+  if (!coarse) {
+    const wholeTicks = stretch.every((step) => Math.abs(step / tickMs - Math.round(step / tickMs)) < SAME_STEP);
+    const residuals = rows.map((time, i) => time - rows[0] - i * periodMs).sort();
+    if (!wholeTicks || residuals[residuals.length - 1] - residuals[0] > toleranceMs) return undefined;
+  }
+  return { periodMs: roundPeriod(periodMs, Math.min(tickMs, periodMs) / (last - first)), toleranceMs, coarse };
+}
+
+/** Of the least-squares line through values against their indexes. */
+function slope(values: Float64Array): number {
+  const { length } = values;
+  const moment = values.reduce((sum, value, i) => sum + (i - (length - 1) / 2) * (value - values[0]), 0);
+  return (12 * moment) / (length * (length * length - 1));
 }
 
 function jitteredCadence(sortedSteps: Float64Array, medianMs: number): Cadence {

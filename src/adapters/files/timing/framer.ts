@@ -2,13 +2,14 @@ import { InputError } from '../../../../streams/model/input-error.js';
 import { LIMITS } from '../../../../streams/model/limits.js';
 import type { StrainFrame } from '../../../../streams/model/strain.js';
 import { countSkip, type FileSummary, showInstant } from '../summary.js';
-import { type Cadence, findCadence, fitsCadence } from './cadence.js';
+import { type Cadence, findCadence, rowsAtCadence } from './cadence.js';
 import { refuseClockChange } from './local-time.js';
+import { ERA_GAP_MS } from './strays.js';
 
 /** The pause put between records whose time restarts, so that nothing is carried from one to the next. */
 export const RECORD_GAP_MS = 1000;
 
-const ROWS_THAT_SHOW_A_CADENCE = 64;
+const ROWS_THAT_SHOW_A_CADENCE = 128;
 const LONE_ROW_CADENCE: Cadence = { periodMs: 1000, toleranceMs: 500, coarse: false };
 /** How far a frame's period may be squeezed to keep up with its stamps. */
 const SHORTEST_PERIOD_SHARE = 0.1;
@@ -45,34 +46,58 @@ export class Framer {
 
   add(block: Block): void {
     const { timesMs } = block;
-    if (timesMs.length === 0) return;
-    const cadence = this.cadenceFor(timesMs);
-    this.summary.stampToleranceMs = cadence.toleranceMs;
-    if (Number.isNaN(this.firstStampMs)) this.firstStampMs = timesMs[0];
-    let from = 0;
-    for (let i = 1; i <= timesMs.length; i++) {
-      if (i < timesMs.length && follows(timesMs[i] - timesMs[i - 1], cadence)) continue;
-      this.addRun(block, from, i, cadence);
-      from = i;
+    if (Number.isNaN(this.firstStampMs)) this.firstStampMs = timesMs[0] ?? Number.NaN;
+    for (let from = 0; from < timesMs.length; ) {
+      const to = from + this.chooseCadence(timesMs.subarray(from));
+      this.addAtCadence(block, from, to, this.cadence ?? LONE_ROW_CADENCE);
+      from = to;
     }
   }
 
-  private cadenceFor(timesMs: Float64Array): Cadence {
+  /** Sets the cadence for the first of these rows, and returns how many it holds for. */
+  private chooseCadence(timesMs: Float64Array): number {
     const known = this.cadence;
-    const enough = timesMs.length >= ROWS_THAT_SHOW_A_CADENCE;
-    if (known && (this.options.cadence || !enough || fitsCadence(timesMs, known))) return known;
-    this.cadence = findCadence(timesMs) ?? known;
-    if (!this.cadence && timesMs.length > 1) {
+    if (known && (this.options.cadence || timesMs.length < ROWS_THAT_SHOW_A_CADENCE)) return timesMs.length;
+    const knownRows = known ? rowsAtCadence(timesMs, known) : 0;
+    if (knownRows > 0) return knownRows;
+
+    const rough = findCadence(timesMs.subarray(0, ROWS_THAT_SHOW_A_CADENCE));
+    const roughRows = rough && !rough.coarse ? rowsAtCadence(timesMs, rough) : timesMs.length;
+    const rows = Math.min(timesMs.length, Math.max(ROWS_THAT_SHOW_A_CADENCE, roughRows));
+    this.cadence = findCadence(timesMs.subarray(0, rows)) ?? known;
+    if (!this.cadence && rows > 1)
       throw new InputError('every row has the same time. Pass the sample rate with --rate.');
-    }
-    const cadence = this.cadence ?? LONE_ROW_CADENCE;
-    if (1000 / cadence.periodMs > LIMITS.sampleRateHz * 1.001) {
+    const rateHz = 1000 / (this.cadence ?? LONE_ROW_CADENCE).periodMs;
+    if (rateHz > LIMITS.sampleRateHz * 1.001 || rateHz < LIMITS.minSampleRateHz) {
       throw new InputError(
-        `the time column gives ${Math.round(1000 / cadence.periodMs)} Hz, over the limit of ${LIMITS.sampleRateHz} Hz. ` +
-          'Put its unit in its heading, as in "time (s)", or pass --rate.',
+        `the time column gives ${rateHz.toPrecision(3)} Hz, outside ${LIMITS.minSampleRateHz} to ` +
+          `${LIMITS.sampleRateHz} Hz. Put its unit in its heading, as in "time (ms)", or pass --rate.`,
       );
     }
-    return cadence;
+    return rows;
+  }
+
+  private addAtCadence(block: Block, from: number, to: number, cadence: Cadence): void {
+    const { timesMs } = block;
+    this.summary.stampToleranceMs = cadence.toleranceMs;
+    const stampsAreDistinct = cadence.toleranceMs < cadence.periodMs;
+    let runStart = from;
+    for (let i = from + 1; i <= to; i++) {
+      const stepMs = i < to ? timesMs[i] - timesMs[i - 1] : Number.NaN;
+      const repeated = stepMs === 0 && stampsAreDistinct && this.repeatsRowAbove(block, i);
+      if (!repeated && follows(stepMs, cadence)) continue;
+      if (i > runStart) this.addRun(block, runStart, i, cadence);
+      if (repeated) countSkip(this.summary, 'rows written twice', this.show(timesMs[i]));
+      runStart = repeated ? i + 1 : i;
+    }
+  }
+
+  private repeatsRowAbove({ values, stride }: Block, row: number): boolean {
+    return this.options.channels.every((_, c) => Object.is(values[c * stride + row], values[c * stride + row - 1]));
+  }
+
+  private show(stampMs: number): string {
+    return this.summary.absoluteTime ? showInstant(stampMs) : `${stampMs / 1000} s`;
   }
 
   private addRun(block: Block, from: number, to: number, cadence: Cadence): void {
@@ -112,9 +137,12 @@ export class Framer {
     if (!this.summary.absoluteTime && stampMs <= this.firstStampMs + cadence.periodMs + cadence.toleranceMs) {
       this.shiftMs = this.endMs + RECORD_GAP_MS - stampMs;
       this.summary.gaps++;
-    } else {
-      const place = this.summary.absoluteTime ? showInstant(stampMs) : `${stampMs / 1000} s`;
-      countSkip(this.summary, 'steps back in time, after which a time already read is not counted again', place);
+    } else if (stepMs > -ERA_GAP_MS) {
+      countSkip(
+        this.summary,
+        'steps back in time, after which a time already read is not counted again',
+        this.show(stampMs),
+      );
     }
     return stampMs + this.shiftMs;
   }

@@ -2,7 +2,7 @@ import { frameEndMs, type StrainFrame } from '../../../../streams/model/strain.j
 import { DAY_MS } from './stamps.js';
 
 /** Frames further apart than this belong to different eras: one of them may have had a wrong clock. */
-const ERA_GAP_MS = 2 * DAY_MS;
+export const ERA_GAP_MS = 2 * DAY_MS;
 const LONGEST_OUTAGE_MS = 366 * DAY_MS;
 const MOST_HELD_READINGS = 2 ** 20;
 const MOST_HELD_FRAMES = 4096;

@@ -1,0 +1,57 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import type { ReadOptions } from '../../src/adapters/files/options.js';
+import { readStream } from '../../src/adapters/files/read.js';
+import type { Pass } from '../../streams/model/pass.js';
+import { channelValues, type StrainFrame, samplesIn } from '../../streams/model/strain.js';
+import { scratchFolder } from './service.js';
+
+/** Reads a file's content in pieces of `pieceBytes`, and gathers what comes out. */
+export async function readAll(content: string | Buffer, options: ReadOptions = {}, pieceBytes = 2 ** 16) {
+  const bytes = Buffer.from(content);
+  const pieces = Array.from({ length: Math.ceil(bytes.length / pieceBytes) }, (_, i) =>
+    bytes.subarray(i * pieceBytes, (i + 1) * pieceBytes),
+  );
+  const { summary, items } = readStream(Readable.from(pieces), 'sample.csv', options);
+  const frames: StrainFrame[] = [];
+  let pass: Pass | undefined;
+  for await (const item of items) {
+    if (item.type === 'frame') frames.push(item.frame);
+    else pass = item.pass;
+  }
+  return { summary, frames, pass, values: valuesOf(frames), timesMs: frames.flatMap(sampleTimes) };
+}
+
+export function valuesOf(frames: readonly StrainFrame[]) {
+  const values: Record<string, number[]> = {};
+  for (const frame of frames) {
+    for (const [c, name] of frame.channels.entries())
+      values[name] = (values[name] ?? []).concat([...channelValues(frame, c)]);
+  }
+  return values;
+}
+
+export function sampleTimes(frame: StrainFrame) {
+  return Array.from({ length: samplesIn(frame) }, (_, i) => frame.startMs + (i * 1000) / frame.sampleRateHz);
+}
+
+export function table(header: string, rows: number, row: (i: number) => string) {
+  return `${[header, ...Array.from({ length: rows }, (_, i) => row(i))].join('\n')}\n`;
+}
+
+/** A frame as a logger would save it, with ISO stamps or with seconds from zero. */
+export function frameCsv(frame: StrainFrame, time: 'dated' | 'from zero') {
+  const timesMs = sampleTimes(frame);
+  const columns = frame.channels.map((_, c) => channelValues(frame, c));
+  const stamp = (i: number) => (time === 'dated' ? new Date(timesMs[i]).toISOString() : i / frame.sampleRateHz);
+  return table(['time', ...frame.channels].join(), timesMs.length, (i) =>
+    [stamp(i), ...columns.map((values) => values[i].toFixed(2))].join(),
+  );
+}
+
+export function folderOf(files: Record<string, string | Buffer>) {
+  const folder = scratchFolder();
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return folder;
+}
