@@ -1,12 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import swagger from '@fastify/swagger';
-import Fastify, { type FastifyBaseLogger, type FastifyInstance } from 'fastify';
+import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify';
 import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import type { z } from 'zod';
 import { LIMITS } from '../../streams/model/limits.js';
 import { parseInput } from '../../streams/model/payloads.js';
-import { FRAME_CONTENT_TYPE } from '../../streams/model/wire.js';
 import { parseJson, toJson } from '../runtime/json.js';
 import type { Service } from '../runtime/service.js';
 import { VERSION } from '../version.js';
@@ -42,7 +41,7 @@ export async function createApp({
 }: AppOptions): Promise<FastifyInstance> {
   const app = Fastify({
     loggerInstance: logger,
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     requestTimeout: 300_000,
     forceCloseConnections: 'idle',
   });
@@ -80,8 +79,9 @@ function readAndWriteBodies(app: FastifyInstance): void {
   app.addContentTypeParser('application/json', { parseAs: 'buffer' }, async (_: unknown, body: Buffer) =>
     body.length === 0 ? undefined : parseJson(body),
   );
-  app.addContentTypeParser(FRAME_CONTENT_TYPE, { parseAs: 'buffer' }, async (_: unknown, body: Buffer) => body);
   app.setValidatorCompiler<z.ZodType>(({ schema, httpPart }) => (data) => {
+    // Only a route that adds a parser of its own gets bytes, and it checks them itself.
+    if (Buffer.isBuffer(data)) return { value: data };
     try {
       return { value: parseInput(schema, data ?? {}, httpPart) };
     } catch (error) {

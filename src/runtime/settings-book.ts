@@ -26,9 +26,10 @@ export interface Placement {
   followingMs?: number;
 }
 
+/** `checkedAt` is the revision that a patch was found valid on. On a later one it is refused. */
 export type SettingsChange =
-  | { action: 'settings.change'; structure: string; patch: SettingsLayer }
-  | { action: 'settings.rollback'; structure: string; revision: number }
+  | { action: 'settings.change'; structure: string; patch: SettingsLayer; checkedAt?: number }
+  | { action: 'settings.rollback'; structure: string; revision: number; checkedAt?: number }
   | { action: 'token.create'; grant: Grant; hash: string }
   | { action: 'token.revoke'; name: string }
   | { action: 'target.set'; target: Target }
@@ -158,6 +159,9 @@ export class SettingsBook {
     const overrides = this.overridesAfter(command);
     if (!overrides) return { refused: 'There is no such revision.' };
     if (isDeepStrictEqual(overrides, before)) return undefined;
+    if (command.action === 'settings.change' && command.checkedAt !== history.length) {
+      return { refused: 'Someone else changed the settings at the same moment. Try again.' };
+    }
     const { by, atMs, comment } = issued;
     this.revisions.set(structure, [...history, { revision: history.length + 1, overrides, by, atMs, comment }]);
     this.resolved.delete(structure);

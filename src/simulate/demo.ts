@@ -6,8 +6,8 @@ import type { Ingest } from '../runtime/ingest.js';
 import type { DemoState, Injection } from './demo-state.js';
 import { CRANE_RATED_LOAD_KG, createStrainSimulator, type StrainSimulator } from './strain/index.js';
 
-const BRIDGE = 'demo-bridge';
-const CRANE = 'demo-crane';
+const BRIDGE = 'bridge';
+const CRANE = 'crane';
 
 /** The past that the demo starts with, so that its baselines are learned by the time the page opens. */
 const PAST_S = 4 * 3600;

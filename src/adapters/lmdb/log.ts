@@ -90,6 +90,7 @@ export class LmdbLog implements Log {
 
   follow(topic: Topic, onRecord: (record: LogRecord) => void): Promise<Reader> {
     const stopping = new AbortController();
+    let problem: string | undefined;
     return new Promise((resolve, reject) => {
       const stop = (): Promise<void> => {
         stopping.abort();
@@ -97,8 +98,11 @@ export class LmdbLog implements Log {
       };
       const running = this.tail(topic, 0, stopping.signal, async (records, lag) => {
         for (const record of records) onRecord(record);
-        if (lag === 0) resolve({ problem: () => undefined, stop });
-      }).catch(reject);
+        if (lag === 0) resolve({ problem: () => problem, stop });
+      }).catch((error) => {
+        problem = `${topic}: ${error.message}`;
+        reject(error);
+      });
     });
   }
 

@@ -1,22 +1,9 @@
 import { z } from 'zod';
 import { LIMITS } from '../../../streams/model/limits.js';
-import {
-  frameFromPayload,
-  parseInput,
-  passFromPayload,
-  passPayload,
-  strainPayload,
-} from '../../../streams/model/payloads.js';
+import { frameFromPayload, passFromPayload, passPayload, strainPayload } from '../../../streams/model/payloads.js';
 import { samplesIn } from '../../../streams/model/strain.js';
 import { decodeFrame, FRAME_CONTENT_TYPE } from '../../../streams/model/wire.js';
-import { structureParams as params, type Routes } from './routes.js';
-
-const strainBody = {
-  content: {
-    'application/json': { schema: strainPayload },
-    [FRAME_CONTENT_TYPE]: { schema: z.any().meta({ type: 'string', format: 'binary' }) },
-  },
-};
+import { type Api, structureParams as params, type Routes } from './routes.js';
 
 const placement = z.strictObject({
   digest: z.string().min(1).max(200).describe("A hash of the file's content."),
@@ -28,16 +15,19 @@ const placement = z.strictObject({
 export const ingestRoutes: Routes = (api, { ingest, views }) => {
   const data = { config: { access: 'ingest' }, bodyLimit: LIMITS.bodyBytes } as const;
 
-  api.post(
-    '/structures/:id/strain',
-    { ...data, schema: { summary: 'Store a frame of strain', params, body: strainBody } },
-    async ({ params: { id }, body, headers }) => {
-      const isBinary = headers['content-type']?.startsWith(FRAME_CONTENT_TYPE);
-      const frame = isBinary ? decodeFrame(body as Buffer) : frameFromPayload(jsonBody(body));
-      await ingest.strain(id, frame);
-      return { channels: frame.channels.length, samples: samplesIn(frame) };
-    },
-  );
+  api.register(async (scope: Api) => {
+    scope.addContentTypeParser(FRAME_CONTENT_TYPE, { parseAs: 'buffer' }, async (_: unknown, body: Buffer) => body);
+    const summary = `Store a frame of strain, as JSON or as ${FRAME_CONTENT_TYPE}`;
+    scope.post(
+      '/structures/:id/strain',
+      { ...data, schema: { summary, params, body: strainPayload } },
+      async ({ params: { id }, body }) => {
+        const frame = Buffer.isBuffer(body) ? decodeFrame(body) : frameFromPayload(body);
+        await ingest.strain(id, frame);
+        return { channels: frame.channels.length, samples: samplesIn(frame) };
+      },
+    );
+  });
 
   api.post(
     '/structures/:id/passes',
@@ -73,8 +63,3 @@ export const ingestRoutes: Routes = (api, { ingest, views }) => {
     async ({ params: { id }, body }) => ({ startMs: await ingest.place(id, body) }),
   );
 };
-
-/** A request with no body has no content type, and so has met no schema. */
-function jsonBody(body: unknown): z.output<typeof strainPayload> {
-  return (body ?? parseInput(strainPayload, {})) as z.output<typeof strainPayload>;
-}

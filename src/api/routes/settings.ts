@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { StructureSettings } from '../../../streams/model/settings/index.js';
 import { settingsFor } from '../../config/settings.js';
@@ -28,11 +29,15 @@ export function proposedSettings({ views, config }: Service, change: Change): St
 export const settingsRoutes: Routes = (api, service) => {
   const { book } = service.views;
   const current = (id: string): SettingsReply => ({ ...book.inForce(id), history: book.history(id) });
-  const apply = async (change: Change, grant: Grant, note?: string): Promise<SettingsReply> => {
-    proposedSettings(service, change);
-    applied(await service.desk.change(change, issue(grant.name, note)));
-    return current(change.structure);
-  };
+  // Two patches that are each valid may not be so together, so each is checked on the outcome of the last.
+  const inTurn = pLimit(1);
+  const apply = (change: Change, grant: Grant, note?: string): Promise<SettingsReply> =>
+    inTurn(async () => {
+      const { revision } = book.inForce(change.structure);
+      proposedSettings(service, change);
+      applied(await service.desk.change({ ...change, checkedAt: revision }, issue(grant.name, note)));
+      return current(change.structure);
+    });
   const config = { access: 'operate' } as const;
 
   api.get(

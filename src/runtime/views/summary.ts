@@ -38,7 +38,7 @@ export function summaryOf({ book, status, alerts }: Views, id: string): Structur
     simulated,
     status: combined,
     reason: combined === 'unknown' ? briefs.find((brief) => brief.status === 'unknown')?.reason : undefined,
-    openAlerts: open.length,
+    openAlerts: open.filter(({ state }) => state !== 'suppressed').length,
     unacknowledgedAlerts: open.filter(({ state }) => state.endsWith('unacknowledged')).length,
     worstSeverity: SEVERITIES.findLast((severity) => open.some((alert) => alert.severity === severity)),
     lastDataMs: dataTimes.length > 0 ? Math.max(...dataTimes) : undefined,
