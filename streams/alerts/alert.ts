@@ -19,12 +19,12 @@ export const CATEGORIES = ['structural', 'maintenance'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
 /** Events that ask for a person's attention. */
-export type PageEvent = 'opened' | 'worsened' | 'recurred' | 'reopened' | 'reminder' | 'escalated';
+export type PageEvent = 'opened' | 'worsened' | 'recurred' | 'reopened' | 'unshelved' | 'reminder' | 'escalated';
 /** Events that are sent only to those who were told of the alert. */
 export type FollowUpEvent = 'acknowledged' | 'shelved' | 'returned' | 'closed';
 
 export interface TimelineEntry {
-  event: Exclude<PageEvent, 'reminder'> | FollowUpEvent | 'ended' | 'suppressed' | 'out-of-service' | 'unshelved';
+  event: Exclude<PageEvent, 'reminder'> | FollowUpEvent | 'ended' | 'suppressed' | 'out-of-service';
   /** Sample time for what the data did, and wall time for what people and timers did. */
   atMs: number;
   by?: string;
@@ -62,6 +62,8 @@ export interface Alert {
   occurrences: number;
   escalated: boolean;
   reminders: number;
+  /** How often it has been raised anew, by growth, recurrence or the end of a shelving. */
+  renewals: number;
   acknowledgedBy?: string;
   shelvedUntilMs?: number;
   /** The alert that speaks for this one while it is suppressed. */

@@ -46,6 +46,7 @@ function act(step: Step, tracked: Tracked, action: AlertAction, { atMs, by, comm
     if (!alert.open) return 'the alert has cleared, so there is nothing to shelve';
     if (action.untilMs <= step.state.nowMs) return 'the shelving would already have expired';
     alert.shelvedUntilMs = action.untilMs;
+    if (alert.acknowledgedBy === undefined) tracked.owed ??= 'unshelved';
     followUp(step, tracked, { event: 'shelved', ...signed });
   } else {
     if (alert.shelvedUntilMs === undefined) return 'the alert is not shelved';

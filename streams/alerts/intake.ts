@@ -2,7 +2,15 @@ import { type Finding, findingId } from '../model/findings/index.js';
 import type { Alert, PageEvent } from './alert.js';
 import { describeFinding } from './describe.js';
 import { categoryOf, grewMarkedly, magnitudeOf, outranks, severityOf } from './policy.js';
-import { type AlertingState, addToTimeline, findAlert, remember, type Step, type Tracked } from './state.js';
+import {
+  type AlertingState,
+  addToTimeline,
+  findAlert,
+  remember,
+  rememberClosed,
+  type Step,
+  type Tracked,
+} from './state.js';
 
 /** Far more than an upstream stage can repeat, since it replays only from its last checkpoint. */
 const REMEMBERED_FINDINGS = 5000;
@@ -65,6 +73,7 @@ function openAlert(step: Step, id: string, finding: Finding): void {
     occurrences: 1,
     escalated: false,
     reminders: 0,
+    renewals: 0,
     timeline: [{ event: 'opened', atMs: finding.atMs, findingId: id, comment: title }],
   };
   const tracked: Tracked = {
@@ -107,6 +116,8 @@ function update(step: Step, tracked: Tracked, finding: Finding, recurred: boolea
   const worse = graver || grewMarkedly(tracked.reference, finding);
   if (!alert.open) {
     if (worse || (alert.active && !wasActive)) page(step, tracked, 'reopened', finding);
+    // A known defect that each pass shows again must not be forgotten, and come back as new.
+    else rememberClosed(step.state, tracked);
   } else if (worse) page(step, tracked, 'worsened', finding);
   else if (recurred) noteRecurrence(step, tracked, finding);
   if (wasActive && !alert.active) addToTimeline(step, tracked, { event: 'ended', atMs: finding.updatedMs });

@@ -1,8 +1,13 @@
 import { findSpokesmen, holdOf } from './holds.js';
-import { addToTimeline, type FollowUp, followUp, remember, type Step, type Timer, type Tracked } from './state.js';
-
-/** Closed alerts that can still reopen. The service's views keep older ones. */
-const REMEMBERED_CLOSED = 300;
+import {
+  addToTimeline,
+  type FollowUp,
+  followUp,
+  rememberClosed,
+  type Step,
+  type Timer,
+  type Tracked,
+} from './state.js';
 
 /** Takes an alert off the open list. */
 export function closeAlert(step: Step, tracked: Tracked, entry: FollowUp & { atMs: number }): void {
@@ -16,7 +21,7 @@ export function closeAlert(step: Step, tracked: Tracked, entry: FollowUp & { atM
   tracked.timers = {};
   tracked.reference = alert.finding;
   step.state.open.delete(alert.id);
-  remember(step.state.closed, alert.id, tracked, REMEMBERED_CLOSED);
+  rememberClosed(step.state, tracked);
   followUp(step, tracked, entry);
 }
 

@@ -9,12 +9,15 @@ import { enqueue, waitingFor } from './outbox.js';
 import type { FollowUp, Step, Tracked } from './state.js';
 import { routeTakes } from './target.js';
 
+const RENEWING: readonly PageEvent[] = ['worsened', 'recurred', 'reopened', 'unshelved'];
+
 /** Ends a step: emits each changed alert once, and queues what its targets must hear. */
 export function publish(step: Step, ticked: boolean): void {
   const pages = new Map<Tracked, PageEvent>();
   for (const tracked of step.state.open.values()) {
     if (!tracked.owed || !pageIsDue(step, tracked, ticked)) continue;
     pages.set(tracked, tracked.owed);
+    if (RENEWING.includes(tracked.owed)) tracked.alert.renewals++;
     step.changed.add(tracked);
     delete tracked.owed;
     delete tracked.timers.onDelay;

@@ -6,6 +6,8 @@ import type { AlertingOutput } from './messages.js';
 import type { Route } from './target.js';
 
 const TIMELINE_ENTRIES = 50;
+/** Closed alerts that can still reopen. The service's views keep older ones. */
+const REMEMBERED_CLOSED = 300;
 
 export type Timer = 'onDelay' | 'escalation' | 'reminder';
 
@@ -72,6 +74,10 @@ export function remember<Value>(map: Map<string, Value>, key: string, value: Val
     if (map.size <= limit) return;
     map.delete(oldest);
   }
+}
+
+export function rememberClosed(state: AlertingState, tracked: Tracked): void {
+  remember(state.closed, tracked.alert.id, tracked, REMEMBERED_CLOSED);
 }
 
 export function addToTimeline(step: Step, tracked: Tracked, entry: TimelineEntry): void {

@@ -4,7 +4,7 @@ import { alertmanagerPost } from './alertmanager.js';
 import { sendEmail } from './email.js';
 import { genericPost } from './generic.js';
 import { type Post, post } from './http.js';
-import { pagerDutyPost } from './pagerduty.js';
+import { pagerDutyPosts } from './pagerduty.js';
 import { slackPost } from './slack.js';
 import { teamsPost } from './teams.js';
 
@@ -13,24 +13,29 @@ export async function send(target: Target, parcel: Parcel, signal: AbortSignal):
   try {
     return await (target.format === 'email'
       ? sendEmail(target, parcel, signal)
-      : post(postFor(target, parcel), signal));
+      : postInTurn(postsFor(target, parcel), signal));
   } catch (error) {
     return { outcome: 'failed', detail: signal.aborted ? 'no answer in time' : codeOf(error) };
   }
 }
 
-function postFor(target: Exclude<Target, { format: 'email' }>, parcel: Parcel): Post {
+async function postInTurn([first, ...rest]: Post[], signal: AbortSignal): Promise<Reply> {
+  const reply = await post(first, signal);
+  return reply.outcome === 'delivered' && rest.length > 0 ? postInTurn(rest, signal) : reply;
+}
+
+function postsFor(target: Exclude<Target, { format: 'email' }>, parcel: Parcel): Post[] {
   switch (target.format) {
     case 'generic':
-      return genericPost(target, parcel);
+      return [genericPost(target, parcel)];
     case 'slack':
-      return slackPost(target, parcel);
+      return [slackPost(target, parcel)];
     case 'teams':
-      return teamsPost(target, parcel);
+      return [teamsPost(target, parcel)];
     case 'pagerduty':
-      return pagerDutyPost(target, parcel);
+      return pagerDutyPosts(target, parcel);
     case 'alertmanager':
-      return alertmanagerPost(target, parcel);
+      return [alertmanagerPost(target, parcel)];
   }
 }
 

@@ -8,13 +8,16 @@ const SUMMARY_LIMIT = 1024;
 /** An integration key takes about 120 events a minute. */
 const PACE_MS = 500;
 
-export function pagerDutyPost({ url, secret }: TargetOf<'pagerduty'>, { id, notice }: Parcel): Post {
+/**
+ * A trigger on an acknowledged incident wakes nobody, so each renewal of an alert is an incident of its own. The one
+ * before it is resolved only once the new one is accepted.
+ */
+export function pagerDutyPosts({ url, secret }: TargetOf<'pagerduty'>, { id, notice }: Parcel): Post[] {
   const { alert } = notice;
   const { headline, body } = wordingOf(notice);
   const event = {
-    routing_key: secret,
     event_action: actionOf(notice),
-    dedup_key: alert?.id ?? id,
+    dedup_key: alert ? `${alert.id}/${alert.renewals}` : id,
     client: 'Spanwatch',
     payload: {
       summary: fit(headline, SUMMARY_LIMIT),
@@ -27,7 +30,13 @@ export function pagerDutyPost({ url, secret }: TargetOf<'pagerduty'>, { id, noti
       custom_details: { text: body, finding: alert?.finding },
     },
   };
-  return { url, body: JSON.stringify(event), finalOn400: true, paceMs: PACE_MS };
+  const replaced = alert?.renewals ? [{ event_action: 'resolve', dedup_key: `${alert.id}/${alert.renewals - 1}` }] : [];
+  return [event, ...replaced].map((each) => ({
+    url,
+    body: JSON.stringify({ routing_key: secret, ...each }),
+    finalOn400: true,
+    paceMs: PACE_MS * (1 + replaced.length),
+  }));
 }
 
 function actionOf({ event, alert }: Notice): string {

@@ -7,6 +7,7 @@ const EVENT_LABELS: Record<Exclude<Notice['event'], 'opened' | 'test'>, string> 
   worsened: 'Worse',
   recurred: 'Again',
   reopened: 'Reopened',
+  unshelved: 'No longer shelved',
   reminder: 'Still unacknowledged',
   escalated: 'Escalated',
   acknowledged: 'Acknowledged',

@@ -92,6 +92,16 @@ describe('a structural alert', () => {
     expect(rig.heard().join()).toBe('ops opened,ops acknowledged,ops recurred,ops worsened,ops closed,ops opened');
   });
 
+  it('stays closed while passes still show it, however many others come and go', () => {
+    const rig = new AlertingRig([]);
+    rig.find(finding('deflection'));
+    rig.act('close');
+    for (let atS = 1; atS <= 400; atS++) {
+      rig.find(finding('silent-logger', { atS, active: false }), finding('deflection', { updatedS: atS, known: true }));
+    }
+    expect(rig.state.open.size).toBe(0);
+  });
+
   it('is never forgotten while open, though closed ones are', () => {
     const rig = new AlertingRig([]);
     rig.find(finding('crack'));
@@ -136,7 +146,7 @@ describe('shelving and maintenance', () => {
     expect(rig.heard()).toEqual(['ops opened', 'ops shelved']);
     rig.wait(5);
     expect(rig.alerts[0].state).toBe('unacknowledged');
-    expect(rig.heard()).toEqual(['ops reminder']);
+    expect(rig.heard()).toEqual(['ops unshelved']);
   });
 
   it('a severed member breaks through a shelf', () => {

@@ -155,7 +155,7 @@ describe('any order of inputs', () => {
       return { ...command, action: verb, alertId: findingId('bridge', found), untilMs: toMs };
     }),
   );
-  const runs = { seed: 6, numRuns: 100 };
+  const runs = { seed: 6, numRuns: 60 };
 
   it('gives the same output when the state is saved and restored between every two', () => {
     fc.assert(

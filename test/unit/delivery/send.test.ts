@@ -55,8 +55,18 @@ describe('formats', () => {
     const parcels = notices();
     const events = await posted({ format: 'pagerduty', secret: 'key' }, ...parcels);
     expect(events.map(({ json }) => [json.routing_key, json.dedup_key, json.event_action])).toEqual(
-      ['trigger', 'acknowledge', 'resolve'].map((action) => ['key', parcels[0].notice.alert?.id, action]),
+      ['trigger', 'acknowledge', 'resolve'].map((action) => ['key', `${parcels[0].notice.alert?.id}/0`, action]),
     );
+  });
+
+  it('PagerDuty gets a new incident when an acknowledged crack grows, before the old one is resolved', async () => {
+    const rig = new AlertingRig();
+    rig.find(finding('crack'));
+    rig.act('acknowledge');
+    rig.find(finding('crack', { updatedS: 1, severed: true }));
+    const events = await posted({ format: 'pagerduty', secret: 'key' }, ...rig.deliveries);
+    const actions = events.map(({ json }) => `${json.event_action} ${json.dedup_key.at(-1)}`);
+    expect(actions).toEqual(['trigger 0', 'acknowledge 0', 'trigger 1', 'resolve 0']);
   });
 
   it('Slack gets names as text, never as mentions or links', async () => {
