@@ -1,3 +1,4 @@
+import type { Series } from '../../model/strain.js';
 import { matchingSample, othersThan } from './peers.js';
 import { upperMedian, valueAtRank } from './rank.js';
 import type { Excursion, GaugeHealth, Observed, Repair } from './state.js';
@@ -64,11 +65,15 @@ function vouches(peer: Observed, self: Observed, sample: number, size: number): 
   return false;
 }
 
+function mayBeLoneSpike({ values, sampleRateHz }: Series, sample: number, size: number): boolean {
+  const stays = Math.abs(values[sample + 1] - values[sample]) < size / 2;
+  return size >= LEAST_LONE_SPIKE_MICROSTRAIN && sampleRateHz >= LEAST_LONE_RATE_HZ && !stays;
+}
+
 function isUnexplained(self: Observed, witnesses: Observed[], sample: number, size: number): boolean {
-  const { values, sampleRateHz } = self.series;
-  if (witnesses.length === 0 && (size < LEAST_LONE_SPIKE_MICROSTRAIN || sampleRateHz < LEAST_LONE_RATE_HZ))
-    return false;
-  return standsOut(size, GLITCH_CONTRAST, values, sample) && !witnesses.some((p) => vouches(p, self, sample, size));
+  if (!standsOut(size, GLITCH_CONTRAST, self.series.values, sample)) return false;
+  if (witnesses.length === 0) return mayBeLoneSpike(self.series, sample, size);
+  return !witnesses.some((peer) => vouches(peer, self, sample, size));
 }
 
 /** Whether a window needs `repairGlitches`. `typicalStep` is the largest step of the typical gauge. */

@@ -5,8 +5,8 @@ import { durationS, type HealthState, type Observed, type OpenJump, type Symptom
 
 /** Three spikes, or three jumps, make a fault. Fewer are only repaired. */
 const GLITCH_WEIGHT = 0.45;
-const GAINS_NEEDED = 5;
-const SAME_GAIN_WITHIN = 0.08;
+const GAINS_NEEDED = 7;
+const SAME_GAIN_WITHIN = 0.06;
 /** A gain is measured only on a response this far above the gauge's usual step. */
 const LEAST_RESPONSE_STEPS = 3;
 const LONGEST_WAIT_S = 300;

@@ -1,7 +1,7 @@
 import type { GaugeFault } from '../../model/screened.js';
 import { shouldShowNoise } from './habits.js';
 import { loadsPass } from './loading.js';
-import { othersThan, type Peers } from './peers.js';
+import { matchingSample, othersThan, type Peers } from './peers.js';
 import { durationS, type GaugeHealth, type HealthState, type Observed, type Rail, type Symptom } from './state.js';
 import { isFlat } from './summary.js';
 
@@ -13,7 +13,9 @@ const LEAST_REPEAT_SHARE = 1e-3;
 const PILE_UP = 3;
 /** A plateau within this share of the window's range from where the gauge rests is only the gauge at rest. */
 const REST_SHARE = 0.25;
-const FINE_REPEAT_SHARE = { atRest: 0.25, held: 0.45 };
+const FINE_REPEAT_SHARE = 0.25;
+/** A gauge has felt a change of load if it moves by this many of its usual steps. */
+const MOVED_STEPS = 4;
 /** Even the sharpest peak slows at its top, and repeats there this share as often as the gauge does at rest. */
 const PEAK_REPEAT_FACTOR = 0.5;
 const HITS_TO_SATURATE = 3;
@@ -81,6 +83,21 @@ function othersMovedOn(self: Observed, peers: Peers, { repeats }: Plateau): bool
   return others.length > 0 && others.every(({ gauge }) => 2 * gauge.summary.repeats < repeats);
 }
 
+/** Whether most other gauges felt the load change while this one was on its plateau. */
+function loadChangedOn(self: Observed, peers: Peers, { microstrain }: Plateau): boolean {
+  const samples = [...self.series.values.keys()].filter((sample) => self.series.values[sample] === microstrain);
+  const others = othersThan(self, peers.all);
+  const moved = others.filter((peer) => {
+    const readings = samples
+      .map((sample) => peer.series.values[matchingSample(self, sample, peer)])
+      .filter(Number.isFinite);
+    const range =
+      readings.reduce((a, b) => Math.max(a, b), readings[0]) - readings.reduce((a, b) => Math.min(a, b), readings[0]);
+    return range > MOVED_STEPS * peer.gauge.habits.stepMicrostrain;
+  });
+  return 2 * moved.length > others.length;
+}
+
 function hitRail(gauge: GaugeHealth, side: number, microstrain: number): Rail {
   const known = gauge.rails.find((rail) => rail.side === side && rail.microstrain === microstrain);
   const rail = { side, microstrain, hits: (known?.hits ?? 0) + 1, sinceHitS: 0 };
@@ -108,9 +125,8 @@ function isClipped(state: HealthState, self: Observed, peers: Peers, plateau: Pl
   const usualShare = repeatShare(gauge, plateau.repeats + opposite.repeats);
   const share = Math.min(usualShare, Math.max(nearShare, usualShare * PEAK_REPEAT_FACTOR));
   if (!beyondChance(share, plateau.repeats)) return false;
-  // Noise much finer than the logger's steps lets a resting or held load lie level too.
-  const levelByItself = !passingPeak && gauge.habits.repeatShare > FINE_REPEAT_SHARE[atRest ? 'atRest' : 'held'];
-  if (levelByItself) return false;
+  // Noise finer than the logger's steps lets a resting or held load lie level too.
+  if (gauge.habits.repeatShare > FINE_REPEAT_SHARE && (atRest || !loadChangedOn(self, peers, plateau))) return false;
   if (shouldShowNoise(self, peers)) return true;
   // Without noise, a gauge that a held load does not reach also lies level, at the end nearer zero.
   const loadedEnd = passingPeak || (!atRest && Math.abs(plateau.microstrain) > Math.abs(opposite.microstrain));

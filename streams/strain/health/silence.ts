@@ -20,6 +20,8 @@ const PATIENCE_S = {
 const HABIT_RESPONSES = { passing: 5, held: 150 };
 /** With less evidence than this, one load that is known to pass the gauge by lifts the suspicion. */
 const DOUBT_BELOW = 0.2;
+/** It takes this many readings to see a response well below the noise. */
+const FAINT_TEST_READINGS = 400;
 const RESPONSES_REMEMBERED = 50;
 /** It takes this many other gauges to tell where a load is. */
 const LOCATING_GAUGES = 8;
@@ -102,7 +104,7 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
   }
   const heavy = Math.sqrt(peers.variance) > LOAD_STEPS[isFlat(gauge.summary) ? 'flat' : 'flickering'] * step;
   if (!alone || !heavy) return Number.POSITIVE_INFINITY;
-  if (passing && peers.variance > HEAVIER * gauge.passedByVariance) return PATIENCE_S.neverResponded;
+  if (passing && gauge.responses < HABIT_RESPONSES.passing) return PATIENCE_S.neverResponded;
   return locating && gauge.responses === 0 ? PATIENCE_S.neverReached : PATIENCE_S.unknown;
 }
 
@@ -124,7 +126,8 @@ function extendSilence(state: HealthState, self: Observed, peers: Peers): void {
   silence.readings += valid;
   silence.varianceSum += valid * variance;
   silence.stepVarianceSum += valid * stepVariance;
-  silence.evidence += durationS(series) / patienceS(state, self, peers, silence);
+  const weight = durationS(series) / patienceS(state, self, peers, silence);
+  silence.evidence += silence.unexpected ? weight : Math.min(weight, valid / FAINT_TEST_READINGS);
   if (silence.evidence >= 1 && !silence.unexpected && respondsFaintly(gauge, silence)) gauge.silence = undefined;
 }
 
