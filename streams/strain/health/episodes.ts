@@ -24,7 +24,7 @@ const RELAPSE_GROWTH = 6;
 const CONFIRMED = 1 - 1e-9;
 
 /** These are repaired, so the gauge stays in service until they are frequent enough to be a fault. */
-function isRepaired(fault: GaugeFault): boolean {
+export function isRepaired(fault: GaugeFault): boolean {
   return fault === 'spiking' || fault === 'offset-jump';
 }
 

@@ -6,10 +6,10 @@ import { durationS, type HealthState, type Observed, type OpenJump, type Symptom
 /** Three spikes, or three jumps, make a fault. Fewer are only repaired. */
 const GLITCH_WEIGHT = 0.45;
 const GAINS_NEEDED = 7;
-const SAME_GAIN_WITHIN = 0.06;
+const SAME_GAIN_WITHIN = 0.05;
 /** A gain is measured only on a response this far above the gauge's usual step. */
-const LEAST_RESPONSE_STEPS = 3;
-const LONGEST_WAIT_S = 300;
+const LEAST_RESPONSE_STEPS = 10;
+const LONGEST_WAIT_S = 600;
 /** The gains that a crack can plausibly leave: from reversed to doubled. */
 const PLAUSIBLE_GAIN = { least: -1.2, most: 2 };
 
@@ -25,7 +25,8 @@ function measureGain(state: HealthState, self: Observed, peers: Peers, jump: Ope
 function isZeroShift({ gains, impliedGain }: OpenJump): boolean {
   if (gains.length === 0) return !(impliedGain > PLAUSIBLE_GAIN.least && impliedGain < PLAUSIBLE_GAIN.most);
   const gain = upperMedian(gains);
-  return Math.abs(gain - 1) < Math.min(SAME_GAIN_WITHIN, Math.abs(gain - impliedGain));
+  const scatter = upperMedian(gains.map((one) => Math.abs(one - gain)));
+  return Math.abs(gain - 1) < Math.min(SAME_GAIN_WITHIN + scatter, Math.abs(gain - impliedGain));
 }
 
 /** A crack steps a gauge's level too, so one jump is a fault only once the gauge is seen to respond as before. */

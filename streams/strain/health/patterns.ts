@@ -1,11 +1,13 @@
-import { matchingSample, type Peers } from './peers.js';
+import { matchingSample, type Overlaps, type Peers } from './peers.js';
 import { type HealthState, type Observed, PATTERNS_KEPT } from './state.js';
 
 // A load pattern is how far each gauge moved between the two extremes of a loaded window. The same load in the same
 // place gives the same pattern, so past patterns say what a gauge should have read, with no baseline and no model.
 
-/** The cosine between two patterns at which they count as the same load in the same place. */
-const SIMILAR = 0.98;
+/** The squared cosine between two patterns at which they count as the same load in the same place. */
+const SIMILAR = 0.96;
+/** Scaling up a load lighter by more than this would only scale up its noise. */
+const LARGEST_SCALING = 4;
 
 export interface Precedent {
   similarity: number;
@@ -40,27 +42,42 @@ export function latestSlot(state: HealthState): number {
   return (state.patternCount - 1) % PATTERNS_KEPT;
 }
 
+function addOverlap({ products, squaresThen, squaresNow }: Overlaps, patterns: Float64Array, now: number): void {
+  const moved = patterns[now];
+  for (let then = 0; then < PATTERNS_KEPT; then++) {
+    const product = moved * patterns[then];
+    if (Number.isNaN(product)) continue;
+    products[then] += product;
+    squaresThen[then] += patterns[then] * patterns[then];
+    squaresNow[then] += moved * moved;
+  }
+}
+
+function overlapsOf(peers: Observed[], now: number): Overlaps {
+  const sums = (): Float64Array => new Float64Array(PATTERNS_KEPT);
+  const overlaps = { products: sums(), squaresThen: sums(), squaresNow: sums() };
+  for (const { gauge } of peers) addOverlap(overlaps, gauge.patterns, now);
+  return overlaps;
+}
+
 /** The patterns among the first `patternCount` in which the other gauges moved as they do in the latest one. */
 export function precedents(state: HealthState, self: Observed, peers: Peers, patternCount: number): Precedent[] {
   const now = latestSlot(state);
+  // Many gauges may ask in one window, so the sums are made once and each takes its own part out.
+  peers.overlaps ??= overlapsOf(peers.all, now);
+  const { patterns } = self.gauge;
+  const counted = peers.all.includes(self) && !Number.isNaN(patterns[now]) ? 1 : 0;
+  const ownNow = counted ? patterns[now] : 0;
   const found: Precedent[] = [];
   for (let pattern = Math.max(0, state.patternCount - PATTERNS_KEPT); pattern < patternCount; pattern++) {
     const then = pattern % PATTERNS_KEPT;
-    let product = 0;
-    let squaresNow = 0;
-    let squaresThen = 0;
-    for (const { gauge } of peers.all) {
-      const { patterns } = gauge;
-      if (gauge === self.gauge || Number.isNaN(patterns[now] + patterns[then])) continue;
-      product += patterns[now] * patterns[then];
-      squaresNow += patterns[now] ** 2;
-      squaresThen += patterns[then] ** 2;
+    const product = peers.overlaps.products[then] - ownNow * patterns[then];
+    const squaresThen = peers.overlaps.squaresThen[then] - counted * patterns[then] * patterns[then];
+    const squaresNow = peers.overlaps.squaresNow[then] - ownNow * ownNow;
+    const similarity = (product * product) / (squaresNow * squaresThen);
+    if (similarity > SIMILAR && squaresThen * LARGEST_SCALING ** 2 > squaresNow) {
+      found.push({ similarity, microstrain: (patterns[then] * product) / squaresThen });
     }
-    const similarity = Math.abs(product) / Math.sqrt(squaresNow * squaresThen);
-    const microstrain = (self.gauge.patterns[then] * product) / squaresThen;
-    // Scaling up a much lighter load would only scale up its noise.
-    const comparable = squaresThen * 16 > squaresNow;
-    if (similarity > SIMILAR && comparable && !Number.isNaN(microstrain)) found.push({ similarity, microstrain });
   }
   return found;
 }

@@ -2,12 +2,21 @@ import { lowerMedian, upperMedian } from './rank.js';
 import type { HealthState, Observed } from './state.js';
 import { BEYOND_NOISE_VARIANCE, FEWEST_READINGS, isSmooth } from './summary.js';
 
+/** Sums over the trusted gauges, between the latest load pattern and the one in each slot. */
+export interface Overlaps {
+  products: Float64Array;
+  squaresThen: Float64Array;
+  squaresNow: Float64Array;
+}
+
 /** The gauges that can speak for the structure in this window, and what the typical one of them saw. */
 export interface Peers {
   all: Observed[];
   variance: number;
   bendVariance: number;
   loaded: boolean;
+  /** Worked out only if a gauge asks. */
+  overlaps?: Overlaps;
 }
 
 /** A typical gauge that moves by less than 1 microstrain shows no load worth the name. */
@@ -29,7 +38,7 @@ export function surveyPeers(state: HealthState, all: Observed[]): Peers {
     variance > LEAST_LOADED_VARIANCE &&
     (variance > Math.min(BEYOND_NOISE_VARIANCE, LOADED_OVER_QUIET * state.quietVariance) ||
       2 * all.filter(({ gauge }) => isSmooth(gauge.summary)).length >= all.length);
-  return { all, variance, bendVariance, loaded };
+  return { all, variance, bendVariance, loaded, overlaps: undefined };
 }
 
 export function liveliest(peers: Observed[]): Observed {

@@ -165,7 +165,9 @@ export function plateauSymptom(state: HealthState, self: Observed, peers: Peers)
     const stuck = beyondChance(share, gauge.heldReadings) && shouldShowNoise(self, peers);
     return stuck ? { fault: flatFault(self), weight: durationS(series) / STUCK_AFTER_S } : undefined;
   }
-  if (gauge.summary.repeats < 2) return undefined;
+  const { longestRun } = gauge.summary;
+  const leastShare = PEAK_REPEAT_FACTOR * Math.max(LEAST_REPEAT_SHARE, gauge.habits.repeatShare);
+  if (longestRun < 2 || !beyondChance(leastShare, longestRun)) return undefined;
   const clipping = clippingSymptom(state, self, peers);
   if (clipping) return clipping;
   const trailing = trailingRepeats(series.values);

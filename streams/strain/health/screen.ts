@@ -1,7 +1,7 @@
 import type { DetectorContext } from '../../model/messages.js';
 import type { GaugeFault, ScreenedSeries, ScreenedWindow } from '../../model/screened.js';
 import type { Series, StrainWindow } from '../../model/strain.js';
-import { advanceEpisode } from './episodes.js';
+import { advanceEpisode, isRepaired } from './episodes.js';
 import { bridgeGap, forgetGlitches, mayNeedRepair, repairGlitches } from './glitches.js';
 import { learnHabits } from './habits.js';
 import { glitchSymptom } from './jumps.js';
@@ -43,7 +43,9 @@ function observe(state: HealthState, series: Series, continues: boolean): Observ
 function repairAll(observed: Observed[], trusted: Observed[]): void {
   let typicalStep: number | undefined;
   for (const self of observed) {
-    if (!mayNeedRepair(self.gauge, 0)) continue;
+    // The step by which a stuck or dead gauge comes back is no glitch.
+    const broken = self.gauge.setAside !== undefined && !isRepaired(self.gauge.setAside);
+    if (broken || !mayNeedRepair(self.gauge, 0)) continue;
     typicalStep ??= trusted.length > 1 ? lowerMedian(trusted.map(({ gauge }) => gauge.summary.largestStep)) : 0;
     if (mayNeedRepair(self.gauge, typicalStep)) self.repair = repairGlitches(self, trusted);
   }

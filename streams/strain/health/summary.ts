@@ -3,6 +3,8 @@ export interface Summary {
   valid: number;
   /** Readings equal to the one before. */
   repeats: number;
+  /** The most of those in a row. */
+  longestRun: number;
   /** The largest difference between neighbouring readings, the last of the window before included. */
   largestStep: number;
   variance: number;
@@ -22,7 +24,7 @@ export const BEYOND_NOISE_VARIANCE = 100;
 export const LEAST_SMOOTH_RATE_HZ = 10;
 
 export function emptySummary(): Summary {
-  return { valid: 0, repeats: 0, largestStep: 0, variance: 0, stepVariance: 0, bendVariance: 0 };
+  return { valid: 0, repeats: 0, longestRun: 0, largestStep: 0, variance: 0, stepVariance: 0, bendVariance: 0 };
 }
 
 /** The one pass over the readings that a healthy gauge costs. Missing readings are stepped over. */
@@ -35,6 +37,8 @@ export function summarise(values: Float64Array, lastMicrostrain: number, summary
   let previous = origin;
   let previousStep = 0;
   let repeats = 0;
+  let run = 0;
+  let longestRun = 0;
   let sum = 0;
   let squares = 0;
   let stepSquares = 0;
@@ -50,6 +54,8 @@ export function summarise(values: Float64Array, lastMicrostrain: number, summary
         continue;
       }
       repeats++;
+      run = previousStep === 0 ? run + 1 : 1;
+      if (run > longestRun) longestRun = run;
     }
     if (square > largestSquare) largestSquare = square;
     const deviation = reading - origin;
@@ -63,6 +69,7 @@ export function summarise(values: Float64Array, lastMicrostrain: number, summary
   const steps = Math.max(1, valid - 1);
   summary.valid = valid;
   summary.repeats = repeats;
+  summary.longestRun = longestRun;
   summary.largestStep = Math.sqrt(largestSquare);
   summary.variance = Math.max(0, squares - (sum * sum) / (steps + 1)) / steps;
   summary.stepVariance = stepSquares / (2 * steps);
