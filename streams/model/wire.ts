@@ -73,6 +73,9 @@ export function checkFrame(frame: StrainFrame): StrainFrame {
   if (values.length === 0 || values.length > LIMITS.frameReadings) {
     throw new InputError(`channels: ${values.length} readings; send 1 to ${LIMITS.frameReadings} at once`, 'channels');
   }
+  if (!Number.isInteger(values.length / frame.channels.length)) {
+    throw new InputError('values: every channel needs the same number of readings', 'values');
+  }
   for (let i = 0; i < values.length; i++) {
     if (Math.abs(values[i]) >= LIMITS.reading || values[i] === CAMPBELL_MISSING) values[i] = Number.NaN;
   }
