@@ -41,7 +41,7 @@ export function tooManyRows(): InputError {
 export function aggregateOf(field: string): 'min' | 'max' | 'sum' | 'mean' {
   if (field === 'min') return 'min';
   if (field === 'samples') return 'sum';
-  return /^(max|peak|accuracy|score|open)/.test(field) ? 'max' : 'mean';
+  return /^(max|peak|accuracy|score|open|lifeUsed|periodUsed|damage|cycles|lifts)/.test(field) ? 'max' : 'mean';
 }
 
 const COMMIT_EVERY_MS = 5000;
@@ -62,6 +62,7 @@ export class HistoryWriter implements PartitionWorker {
     const rows: HistoryRows[] = [];
     for (const record of records) {
       try {
+        if (record.fault) throw new InputError(record.fault);
         rows.push({ structure: record.key, points: [...decodeJson<{ points: Point[] }>(record.value).points] });
       } catch (error) {
         await this.onUnreadable(record, error);

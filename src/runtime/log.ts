@@ -50,6 +50,8 @@ export interface Position {
 export interface LogRecord extends Position {
   key: string;
   value: Uint8Array | null;
+  /** Set when the log could not read what was here. The record then only stands for it, to become a dead letter. */
+  fault?: string;
 }
 
 /** A group's place in a partition, and the state of each structure at that place. */
@@ -66,6 +68,8 @@ export interface Lease {
   checkpoint?: Checkpoint;
   /** Saves the offset and these changed states together. It must fail once another process owns the partition. */
   commit(changes: Checkpoint): Promise<void>;
+  /** Appends the worker's outputs. It fails once the partition is lost, so that stale ones never follow newer. */
+  append(records: NewRecord[]): Promise<void>;
   /** Appends a record with an empty key to this very partition. */
   appendHere(value: Uint8Array): Promise<void>;
 }

@@ -123,11 +123,12 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
     asked: Set<string>,
     tally: BatchResult,
   ): void {
-    const { key, value } = record;
+    const { key, value, fault } = record;
+    if (fault) throw new InputError(fault);
     if (!value?.length) throw new InputError('The message is empty.');
     const input = this.binding.decode(value);
     if (key === '' && input.type === 'tick') {
-      for (const running of this.running.values()) this.push(running, input);
+      this.tickAll(input);
     } else if (input.type === 'ask') {
       const { document } = input as Ask;
       if (document !== SAVED) asked.add(`${key}/${document}`);
@@ -139,6 +140,19 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
       this.push(this.touch(key, settings), input);
       if ('frame' in input) tally.readings += (input.frame as StrainFrame).values.length;
     }
+  }
+
+  /** One structure's failure must not keep the time from the others. */
+  private tickAll(tick: Input): void {
+    const failures: unknown[] = [];
+    for (const running of this.running.values()) {
+      try {
+        this.push(running, tick);
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    if (failures.length > 0) throw failures[0];
   }
 
   private touch(structure: string, settings: Map<string, SettingsInForce>): Running<State> {

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { TICK_MS } from '../../streams/model/uptime.js';
-import type { Lease, Log, LogRecord, PartitionWorker } from './log.js';
+import type { Lease, LogRecord, PartitionWorker } from './log.js';
 import type { Metrics } from './metrics.js';
 import { encodeJson, jsonRecord } from './records.js';
 import { type Runner, settingsFingerprint } from './runner.js';
@@ -18,7 +18,6 @@ const REPORT_MS_PER_STRUCTURE = 40;
 export interface StageWorkerOptions {
   stage: StageName;
   ticks: boolean;
-  log: Log;
   book: SettingsBook;
   logger: Logger;
   metrics: Metrics;
@@ -101,16 +100,16 @@ export class StageWorker implements PartitionWorker {
   }
 
   private async run(records: LogRecord[]): Promise<void> {
-    const { stage, book, log, logger, metrics } = this.options;
+    const { stage, book, logger, metrics } = this.options;
     const newKeys = records.map(({ key }) => key).filter((key) => key !== '' && !this.structures.has(key));
     const result = await this.runner.process(records, new Map(newKeys.map((key) => [key, book.inForce(key)])));
     for (const structure of result.created) this.structures.add(structure);
     for (const { key, reason, ourFault } of result.failures) {
       logger[ourFault ? 'error' : 'warn']({ stage, key, reason }, 'A message went to the dead letters');
     }
-    if (result.records.length > 0) await log.append(result.records);
+    if (result.records.length > 0) await this.lease.append(result.records);
     this.nextOffset = records[records.length - 1].offset + 1;
-    if (result.onceSaved.length > 0) await this.checkpoint().then(() => log.append(result.onceSaved));
+    if (result.onceSaved.length > 0) await this.checkpoint().then(() => this.lease.append(result.onceSaved));
     metrics.messages.inc({ stage }, records.length);
     metrics.readings.inc(result.readings);
     metrics.deadLetters.inc({ stage }, result.failures.length);
@@ -127,7 +126,7 @@ export class StageWorker implements PartitionWorker {
     const startedMs = Date.now();
     const reports = await this.runner.reports(dueMs);
     this.nextReportsMs = startedMs + Math.min(TICK_MS, UPKEEP_SHARE * (Date.now() - startedMs));
-    if (reports.length > 0) await this.options.log.append(reports);
+    if (reports.length > 0) await this.lease.append(reports);
   }
 
   private async checkpoint(): Promise<void> {
@@ -149,7 +148,7 @@ export class StageWorker implements PartitionWorker {
 
   /** Puts the time into the log, and new settings for any structure that lacks them. */
   private async tick(): Promise<void> {
-    const { stage, ticks, book, log } = this.options;
+    const { stage, ticks, book } = this.options;
     // After a failure even a stage with no use for ticks gets one, so that a batch comes and replaces this worker.
     if (this.failure || (ticks && this.structures.size > 0)) {
       await this.lease.appendHere(encodeJson({ type: 'tick', nowMs: Date.now() }));
@@ -160,7 +159,7 @@ export class StageWorker implements PartitionWorker {
       .map(([structure]) =>
         jsonRecord(STAGE_TOPICS[stage], structure, { type: 'configure', ...book.inForce(structure) }),
       );
-    if (stale.length > 0) await log.append(stale);
+    if (stale.length > 0) await this.lease.append(stale);
   }
 
   private every(intervalMs: number, task: () => Promise<void>): void {

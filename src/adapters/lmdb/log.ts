@@ -162,6 +162,7 @@ export class LmdbLog implements Log {
       partition: 0,
       checkpoint: offset === undefined ? undefined : { offset, states: this.statesOf(group) },
       commit: (changes) => writeDurably(this.root, () => this.commit(group, topic, changes)),
+      append: async (records) => void (await this.append(records)),
       appendHere: async (value) => void (await this.append([{ topic, key: '', value }])),
     };
   }
