@@ -1,6 +1,7 @@
 import { describeFinding } from '../../streams/alerts/describe.js';
 import type { StructureSettings } from '../../streams/model/settings/index.js';
 import type { Status } from '../../streams/model/status.js';
+import type { StrainFrame } from '../../streams/model/strain.js';
 import type { StrainOutput, StrainReport, StrainState } from '../../streams/strain/stage.js';
 import { describeAssumptions, describeSkips } from '../adapters/files/describe.js';
 import type { Source, Survey } from '../adapters/files/survey.js';
@@ -19,6 +20,7 @@ export interface AnalysisRequest {
   /** Where the first file with no absolute time starts. */
   startMs?: number;
   progressed?(bytes: number): void;
+  onFrame?(frame: StrainFrame, part: 'baseline' | 'record'): void;
 }
 
 export interface Analysis {
@@ -50,7 +52,11 @@ export async function analyze(request: AnalysisRequest): Promise<Analysis> {
   });
   const read = async (sources: Source[]): Promise<Placed[]> => {
     const before = timeline.placed.length;
-    for await (const item of timeline.read(sources)) if (item.type === 'frame') strain.add(item.frame);
+    for await (const item of timeline.read(sources)) {
+      if (item.type !== 'frame') continue;
+      request.onFrame?.(item.frame, inBaseline ? 'baseline' : 'record');
+      strain.add(item.frame);
+    }
     return timeline.placed.slice(before).filter((placed) => placed.record.sources[0].kind === 'strain');
   };
 

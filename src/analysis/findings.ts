@@ -8,7 +8,7 @@ import { loggerTime, secondsInto } from './record-clock.js';
 const PASS_KINDS: readonly string[] = ['deflection', 'sag', 'bad-pass'];
 const STRUCTURAL_KINDS: readonly string[] = ['crack', 'deflection', 'sag'];
 
-export const isStructural = ({ kind }: Finding): boolean => STRUCTURAL_KINDS.includes(kind);
+export const isStructural = ({ kind }: Pick<Finding, 'kind'>): boolean => STRUCTURAL_KINDS.includes(kind);
 
 /** Keeps the latest word on each finding, and for passes the word of every pass. */
 export class FindingLog {
@@ -50,7 +50,10 @@ export class FindingLog {
     const when = PASS_KINDS.includes(finding.kind)
       ? {}
       : { atSeconds: secondsInto(records, finding.atMs), time: loggerTime(records, finding.atMs) };
-    return { ...finding, ...when, id: findingId(this.structure, finding), ...describeFinding(finding, this.settings) };
+    const instant = (timeMs: number): string =>
+      loggerTime(records, timeMs) ?? `${secondsInto(records, timeMs)} s into the record`;
+    const words = describeFinding(finding, this.settings, instant);
+    return { ...finding, ...when, id: findingId(this.structure, finding), ...words };
   }
 }
 

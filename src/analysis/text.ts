@@ -2,6 +2,7 @@ import Table from 'cli-table3';
 import type { Status } from '../../streams/model/status.js';
 import { describeFile, showDuration } from '../adapters/files/describe.js';
 import type { AnalysisDocument, BaselineUsed, ListedFinding } from './document.js';
+import type { PaperDocument } from './paper.js';
 
 const VERDICTS: Record<Status, string> = {
   change: 'CHANGE since baseline',
@@ -11,7 +12,7 @@ const VERDICTS: Record<Status, string> = {
 const MOST_FILES_LISTED = 30;
 
 /** The analysis as a person reads it, with the verdict last, where a terminal leaves it in view. */
-export function analysisText(document: AnalysisDocument): string {
+export function analysisText(document: AnalysisDocument | PaperDocument): string {
   const { files, notes, warnings, channels, baseline, findings, status, reason } = document;
   const listed = files
     .slice(0, MOST_FILES_LISTED)
@@ -20,8 +21,12 @@ export function analysisText(document: AnalysisDocument): string {
   const sections = [
     [...listed, ...notes, ...warnings],
     channels.length > 0 ? [gaugeTable(document)] : [],
-    findings.flatMap(findingLines),
-    [...(baseline ? [baselineLine(baseline)] : []), `${VERDICTS[status]}.${reason ? ` ${reason}` : ''}`],
+    'paper' in document ? paperLines(document.paper) : [],
+    findings.flatMap((finding) => ('title' in finding ? findingLines(finding) : [])),
+    [
+      ...(baseline && !('paper' in document) ? [baselineLine(baseline)] : []),
+      `${VERDICTS[status]}.${reason ? ` ${reason}` : ''}`,
+    ],
   ];
   return `${sections
     .filter((lines) => lines.length > 0)
@@ -29,7 +34,7 @@ export function analysisText(document: AnalysisDocument): string {
     .join('\n\n')}\n`;
 }
 
-function gaugeTable({ channels, fatigue }: AnalysisDocument): string {
+function gaugeTable({ channels, fatigue }: Pick<AnalysisDocument, 'channels' | 'fatigue'>): string {
   const table = new Table({
     head: ['Gauge', 'Samples', 'Min µε', 'Max µε', 'Cycles', 'Life used', 'Detects', 'Fault'],
     colAligns: ['left', 'right', 'right', 'right', 'right', 'right', 'right', 'left'],
@@ -63,4 +68,13 @@ function baselineLine({ source, complete, seconds }: BaselineUsed): string {
   const duration = showDuration(seconds * 1000);
   const used = source === 'files' ? `${duration} of baseline files` : `the first ${duration} of the record`;
   return `Strain baseline: ${used}${complete ? '' : ', which is not enough'}.`;
+}
+
+function paperLines({ crack, channel, gauges }: PaperDocument['paper']): string[] {
+  const ranked = gauges.toSorted((a, b) => b.meanAccuracy - a.meanAccuracy);
+  return [
+    "Mean accuracy of each gauge's pairs:",
+    ...ranked.map((gauge) => `  ${gauge.channel}: ${gauge.meanAccuracy.toFixed(3)}`),
+    crack ? `The paper's rule finds a crack at ${channel}.` : "The paper's rule finds no crack.",
+  ];
 }

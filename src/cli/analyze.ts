@@ -1,13 +1,15 @@
 import { writeFile } from 'node:fs/promises';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { InputError } from '../../streams/model/input-error.js';
 import type { StructureSettings } from '../../streams/model/settings/index.js';
+import { PAPER_METHODS, type PaperMethod } from '../../streams/strain/paper/method.js';
 import { showProgress } from './progress.js';
 import { withReadingFlags } from './reading-flags.js';
 
 interface AnalyzeFlags {
   baseline?: string[];
   gate?: string;
+  method?: PaperMethod;
   config?: string;
   structure?: string;
   start?: string;
@@ -24,6 +26,9 @@ export function analyzeCommand(): Command {
     .option('--baseline <path>', 'healthy data to judge against; repeat it for more', collect);
   return withReadingFlags(command)
     .option('--gate <microstrain>', 'the smallest rainflow range counted; 0 is the raw count')
+    .addOption(
+      new Option('--method <name>', 'judge cracks as published, on a rig under cyclic load').choices(PAPER_METHODS),
+    )
     .option('--config <file>', 'a config file with the settings')
     .option('--structure <id>', 'the structure whose settings apply (default: the only one in the config)')
     .option('--start <time>', 'when the first file with no absolute time starts')
@@ -48,7 +53,10 @@ async function runAnalysis(paths: string[], flags: AnalyzeFlags): Promise<void> 
 
   const progress = showProgress('Analysed', totalBytes(baseline) + totalBytes(record));
   const request = { baseline, record, structure, settings, startMs, progressed: progress.advance };
-  const { document, strain } = await analyze(request).finally(progress.clear);
+  const analysis = flags.method
+    ? (await import('../analysis/paper.js')).analyzeByPaper(flags.method, request)
+    : analyze(request);
+  const { document, strain } = await analysis.finally(progress.clear);
 
   if (flags.fatigueCsv) {
     if (!strain) throw new InputError('--fatigue-csv: there is no strain among the files.');

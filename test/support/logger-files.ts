@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import type { ReadOptions } from '../../src/adapters/files/options.js';
 import { readStream } from '../../src/adapters/files/read.js';
+import type { AnalysisDocument } from '../../src/analysis/document.js';
 import type { Pass } from '../../streams/model/pass.js';
 import { channelValues, type StrainFrame, samplesIn } from '../../streams/model/strain.js';
-import { scratchFolder } from './service.js';
+import { ADMIN_TOKEN, type RunningService, runCli, scratchFolder, until } from './service.js';
 
 /** Reads a file's content in pieces of `pieceBytes`, and gathers what comes out. */
 export async function readAll(content: string | Buffer, options: ReadOptions = {}, pieceBytes = 2 ** 16) {
@@ -54,4 +55,20 @@ export function folderOf(files: Record<string, string | Buffer>) {
   const folder = scratchFolder();
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   return folder;
+}
+
+export async function analyzeJson(...args: string[]): Promise<AnalysisDocument & { findings: { change: number }[] }> {
+  return JSON.parse((await runCli(['analyze', '--json', ...args])).stdout);
+}
+
+export function sendFiles(service: RunningService, structure: string, ...args: string[]) {
+  return runCli(['send', '--url', service.url, '--structure', structure, ...args], { SPANWATCH_TOKEN: ADMIN_TOKEN });
+}
+
+/** Waits until a structure's first gauge has at least so many samples, and gives its state. */
+export function withSamples(service: RunningService, structure: string, samples: number) {
+  return until(async () => {
+    const { body } = await service.request('GET', `/structures/${structure}`);
+    return body.channels?.[0]?.samples >= samples && body;
+  });
 }

@@ -1,0 +1,58 @@
+import { InputError } from '../../streams/model/input-error.js';
+import { isGauge, type StructureSettings } from '../../streams/model/settings/index.js';
+import { channelValues, type StrainFrame, samplesIn } from '../../streams/model/strain.js';
+import { calibrate } from '../../streams/operators/calibrate.js';
+import { drive } from '../../streams/stage.js';
+import { PAPER_READING_LIMIT, type PaperMethod, runPaperMethod } from '../../streams/strain/paper/method.js';
+import { type Analysis, type AnalysisRequest, analyze } from './analyze.js';
+import type { AnalysisDocument } from './document.js';
+import { isStructural } from './findings.js';
+
+/** The paper's method names a gauge, but gives no size and no time. */
+interface PaperFinding {
+  kind: 'crack';
+  channel: string;
+  atSeconds: 0;
+}
+
+export type PaperDocument = Omit<AnalysisDocument, 'findings'> & {
+  findings: (PaperFinding | AnalysisDocument['findings'][number])[];
+  paper: ReturnType<typeof runPaperMethod>;
+};
+
+/** Like `analyze`, but the published pairwise rule decides on cracks. */
+export async function analyzeByPaper(
+  method: PaperMethod,
+  request: AnalysisRequest,
+): Promise<Omit<Analysis, 'document'> & { document: PaperDocument }> {
+  if (request.baseline.sources.length === 0) throw new InputError(`--method ${method} needs --baseline.`);
+  const tests = { baseline: [] as StrainFrame[], record: [] as StrainFrame[] };
+  let readings = 0;
+  const { document, ...states } = await analyze({
+    ...request,
+    onFrame: (frame, part) => {
+      readings += frame.values.length;
+      if (readings > PAPER_READING_LIMIT) {
+        throw new InputError(`--method ${method} takes at most ${PAPER_READING_LIMIT} readings. Give shorter tests.`);
+      }
+      tests[part].push(calibratedGauges(frame, request.settings));
+    },
+  });
+  const paper = runPaperMethod(method, tests.baseline, tests.record);
+  const cracks: PaperFinding[] = paper.crack ? [{ kind: 'crack', channel: paper.channel, atSeconds: 0 }] : [];
+  const findings = [...cracks, ...document.findings.filter(({ kind }) => kind !== 'crack')];
+  const status = findings.some(isStructural) ? 'change' : 'no-change';
+  return { ...states, document: { ...document, status, reason: undefined, findings, paper } };
+}
+
+function calibratedGauges(frame: StrainFrame, settings: StructureSettings): StrainFrame {
+  const { startMs, sampleRateHz } = frame;
+  const raw = frame.channels.map((channel, c) => ({ channel, startMs, sampleRateHz, values: channelValues(frame, c) }));
+  const run = drive(calibrate({ structure: '', settings, settingsRevision: 0 }));
+  const series = run({ type: 'readings', series: raw.filter(({ channel }) => isGauge(settings, channel)) }).flatMap(
+    (message) => (message.type === 'readings' ? message.series : []),
+  );
+  const values = new Float64Array(series.length * samplesIn(frame));
+  for (const [c, one] of series.entries()) values.set(one.values, c * samplesIn(frame));
+  return { startMs, sampleRateHz, channels: series.map(({ channel }) => channel), values };
+}
