@@ -90,23 +90,24 @@ describe('flows', () => {
   /** Deploys one node, with what it sends and what it throws posted to a receiver. */
   async function flowWith(type: string, config: object, token?: string) {
     const receiver = await startReceiver();
-    const z = 'tab';
+    // Node-RED takes a node with no position for a config node.
+    const placed = { z: 'tab', x: 0, y: 0 };
     const id = `${type}-${new URL(receiver.url).port}`;
     const credentials = { token: token ?? ADMIN_TOKEN };
     const frame = [
-      { id: z, type: 'tab' },
+      { id: placed.z, type: 'tab' },
       { id: 'service', type: 'spanwatch-connection', url: service.url, credentials },
-      { id: 'in', z, type: 'inject', props: [], wires: [[id]] },
-      { id: 'catch', z, type: 'catch', scope: [id], wires: [['wrap']] },
-      { id: 'wrap', z, type: 'function', func: 'return { payload: msg };', outputs: 1, wires: [['out']] },
-      { id: 'out', z, type: 'http request', method: 'POST', url: receiver.url, wires: [[]] },
+      { id: 'in', ...placed, type: 'inject', props: [], wires: [[id]] },
+      { id: 'catch', ...placed, type: 'catch', scope: [id], wires: [['wrap']] },
+      { id: 'wrap', ...placed, type: 'function', func: 'return { payload: msg };', outputs: 1, wires: [['out']] },
+      { id: 'out', ...placed, type: 'http request', method: 'POST', url: receiver.url, wires: [[]] },
     ];
     const deploy = (changes: object = {}) =>
       nodeRed.deploy([
         ...frame,
         {
           id,
-          z,
+          ...placed,
           type: `spanwatch-${type}`,
           connection: 'service',
           structure: '',
