@@ -48,7 +48,7 @@ export class InfluxHistory implements History {
 
   async query(query: HistoryQuery): Promise<Point[]> {
     const measurement = measurementNamed(query.measurement);
-    if (!measurement || query.fromMs >= query.toMs) return [];
+    if (!measurement || query.fromMs >= query.toMs || (query.tag && !measurement.tag)) return [];
     // LIMIT applies to each series, so a reply could hold hundreds of times the limit if it were not counted first.
     const [counted] = await this.select(countFor(measurement, query));
     if (counted?.values[0].slice(1).some((count) => Number(count) > MAX_HISTORY_ROWS)) throw tooManyRows();
