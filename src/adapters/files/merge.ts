@@ -56,7 +56,7 @@ export async function* mergeByTime(
   const cursors = sources.map((source): Cursor => ({ source, nextMs: source.startMs, awaited: false }));
   try {
     while (cursors.length > 0) {
-      cursors.sort((a, b) => a.nextMs - b.nextMs);
+      cursors.sort((a, b) => turnOf(a) - turnOf(b));
       const [cursor] = cursors;
       const logger = cursor.source.channels.join('\n');
       const { head } = cursor;
@@ -81,6 +81,11 @@ export async function* mergeByTime(
   }
 }
 
+/** At the same instant, a newcomer goes first. */
+function turnOf({ nextMs, awaited }: Cursor): number {
+  return awaited ? nextMs + 2 * ABUTTING_MS : nextMs;
+}
+
 async function nextFrame(recording: Recording | undefined): Promise<StrainFrame | undefined> {
   const item = (await recording?.items.next())?.value;
   return item?.type === 'frame' ? item.frame : undefined;
@@ -102,7 +107,7 @@ function joinTo(endMs: number | undefined, frame: StrainFrame, summary: FileSumm
 
 /** The readings before an instant and the rest, or the frame whole if either would be empty. */
 function splitAt(frame: StrainFrame, timeMs: number): [StrainFrame, StrainFrame?] {
-  const rows = Math.ceil(((timeMs - frame.startMs) * frame.sampleRateHz) / 1000 - ABUTTING_MS);
+  const rows = Math.ceil(((timeMs - ABUTTING_MS - frame.startMs) * frame.sampleRateHz) / 1000);
   if (rows <= 0 || rows >= samplesIn(frame)) return [frame];
   return [sliceFrame(frame, 0, rows), sliceFrame(frame, rows, samplesIn(frame))];
 }

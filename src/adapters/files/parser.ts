@@ -4,9 +4,10 @@ import { isPassLayout, PassTable } from './pass-table.js';
 import { StrainTable } from './strain-table.js';
 import type { FileSummary, Recorded } from './summary.js';
 import { readLayout } from './table/layout.js';
-import { CR, LF, RowScanner, type RowSink } from './table/row-scanner.js';
+import { RowScanner, type RowSink } from './table/row-scanner.js';
 
-export const LONGEST_LINE_BYTES = 2 ** 18;
+const [CR, LF] = Buffer.from('\r\n');
+const LONGEST_LINE_BYTES = 2 ** 18;
 /** The header has to lie within the head of the file. */
 const HEAD = { lines: 300, bytes: 2 ** 20 };
 

@@ -4,8 +4,9 @@ import type { DateOrder } from '../timing/stamps.js';
 import { filledWidth, isMissing, looksCut, parseNumber, splitCells } from './cells.js';
 import type { Column, Layout } from './layout.js';
 
-export const LF = 0x0a;
-export const CR = 0x0d;
+// Not shared with other modules: V8 folds a constant into the loops below only if it is neither imported nor exported.
+const LF = 0x0a;
+const CR = 0x0d;
 const SPACE = 0x20;
 const QUOTE = 0x22;
 const PLUS = 0x2b;
@@ -53,14 +54,15 @@ export class RowScanner {
     private readonly sink: RowSink,
     private readonly summary: FileSummary,
   ) {
+    this.delimiter = layout.delimiter.charCodeAt(0);
     this.kinds = new Uint8Array(layout.columns.length);
     this.cells = new Float64Array(layout.columns.length);
     for (const { index } of sink.numberColumns) this.kinds[index] = NUMBER;
     for (const { index } of sink.stampColumns) {
       this.kinds[index] = STAMP;
-      this.stamps[index] = new StampReader(sink.dateOrder ?? 'dmy');
+      this.stamps[index] = new StampReader(sink.dateOrder ?? 'dmy', this.delimiter);
     }
-    this.delimiter = layout.delimiter.charCodeAt(0);
+
     this.decimalMark = (layout.decimal === 'comma' ? ',' : '.').charCodeAt(0);
     // A mark that is also the delimiter can stand only within quotes, which the general parser reads.
     if (this.decimalMark === this.delimiter) this.decimalMark = IRREGULAR;
@@ -139,6 +141,10 @@ export class RowScanner {
           value = decimals >= 0 ? mantissa / POWERS_OF_TEN[decimals] : mantissa * POWERS_OF_TEN[-decimals];
           if (negative) value = 0 - value;
         }
+      } else if (kind === STAMP) {
+        at = this.stamps[column].readSimilar(bytes, at);
+        byte = bytes[at];
+        value = this.stamps[column].similarMs;
       }
 
       if (Number.isNaN(value) || (byte !== delimiter && byte !== LF && byte !== CR)) {
@@ -170,10 +176,9 @@ export class RowScanner {
       return IRREGULAR;
     }
     const kind = this.kinds[column];
-    if (kind === STAMP) this.cells[column] = this.stamps[column].readBytes(bytes, from, to);
-    else if (kind === NUMBER) {
-      this.cells[column] = from === to ? Number.NaN : this.readNumber(bytes.toString('utf8', from, to).trim());
-    }
+    if (kind === SKIPPED) return end;
+    const cell = from === to ? '' : bytes.toString('utf8', from, to).trim();
+    this.cells[column] = kind === STAMP ? this.stamps[column].read(cell, quoted ? '"' : '') : this.readNumber(cell);
     return end;
   }
 
@@ -197,8 +202,7 @@ export class RowScanner {
     if (cells.length < width && looksCut(cells[last], columns[last].sample)) cells[last] = '';
     for (const [index, kind] of this.kinds.entries()) {
       const cell = cells[index] ?? '';
-      if (kind !== SKIPPED)
-        this.cells[index] = kind === STAMP ? this.stamps[index].readText(cell) : this.readNumber(cell);
+      if (kind !== SKIPPED) this.cells[index] = kind === STAMP ? this.stamps[index].read(cell) : this.readNumber(cell);
     }
     const refusal = this.offerRow();
     if (refusal) this.skipLine(refusal, text);

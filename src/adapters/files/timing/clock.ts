@@ -101,7 +101,7 @@ export function createClock(layout: Layout, timeColumns: readonly Column[], opti
 function sampleSums({ columns, dateOrder }: Clock, layout: Layout): Float64Array {
   if (!dateOrder) return numbersOf(columns[0], layout);
   const reader = new StampReader(dateOrder);
-  const parts = columns.map((column) => column.sample.map((cell) => reader.readText(cell)));
+  const parts = columns.map((column) => column.sample.map((cell) => reader.read(cell)));
   return Float64Array.from(parts[0], (part, row) => part + (parts[1]?.[row] ?? 0));
 }
 
@@ -144,7 +144,7 @@ function plainClock(columns: Column[], absolute: boolean, timeMs: (sum: number) 
 
 function fromOrigin({ origin }: Layout, columns: Column[], msPerCount: number, options: ReadOptions): Clock {
   const order = origin ? (options.dateOrder ?? findDateOrder([origin])) : 'dmy';
-  const localMs = new StampReader(order).readText(origin ?? '');
+  const localMs = new StampReader(order).read(origin ?? '');
   if (Number.isNaN(localMs)) return plainClock(columns, false, (sum) => sum * msPerCount);
   const clock = localClock(columns, () => localMs, options);
   const originMs = clock.timeMs(0);

@@ -6,57 +6,51 @@ const COMMA = 0x2c;
 
 /** Reads one column of stamps. Most differ from the one before only in their seconds, and only those are read. */
 export class StampReader {
+  /** The value of the last stamp that `readSimilar` took. */
+  similarMs = Number.NaN;
   private readonly parse: (cell: string) => Stamp | undefined;
-  private before = new Uint8Array();
-  private after = new Uint8Array();
+  private before: Uint8Array = Buffer.alloc(0);
+  private after: Uint8Array = Buffer.alloc(0);
   private hasSeconds = false;
   private minuteMs = Number.NaN;
 
-  constructor(order: DateOrder) {
+  constructor(
+    order: DateOrder,
+    private readonly delimiter?: number,
+  ) {
     this.parse = stampParser(order);
   }
 
-  /** Milliseconds as in `Stamp`, or NaN. */
-  readText(cell: string): number {
+  /** Milliseconds as in `Stamp`, or NaN. `quote` is what stood on either side of the cell. */
+  read(cell: string, quote = ''): number {
     const stamp = this.parse(cell);
     if (!stamp) return Number.NaN;
     const [from, to] = stamp.secondsAt ?? [cell.length, cell.length];
-    this.before = Buffer.from(cell.slice(0, from));
-    this.after = Buffer.from(cell.slice(to));
+    this.before = Buffer.from(quote + cell.slice(0, from));
+    this.after = Buffer.from(cell.slice(to) + quote);
     this.hasSeconds = from < to;
     this.minuteMs = stamp.minuteMs;
     return stamp.minuteMs + stamp.secondMs;
   }
 
-  readBytes(bytes: Buffer, start: number, end: number): number {
-    const from = start + this.before.length;
-    const to = end - this.after.length;
-    if (from <= to && holds(bytes, start, this.before) && holds(bytes, to, this.after)) {
-      if (!this.hasSeconds && from === to) return this.minuteMs;
-      const secondMs = this.hasSeconds ? secondsInMs(bytes, from, to) : Number.NaN;
-      if (secondMs < 60_000) return this.minuteMs + secondMs;
+  /** Returns the index after a stamp that is like the last one but for its seconds. Otherwise `similarMs` is NaN. */
+  readSimilar(bytes: Uint8Array, start: number): number {
+    const { before, after } = this;
+    this.similarMs = Number.NaN;
+    let at = start;
+    for (let i = 0; i < before.length; i++) if (bytes[at++] !== before[i]) return start;
+    let digits = 0;
+    let divisor = 1;
+    if (this.hasSeconds) {
+      const tens = bytes[at++] - ZERO;
+      if (tens >>> 0 > 5 || (bytes[at] - ZERO) >>> 0 > 9) return start;
+      digits = tens * 10 + (bytes[at++] - ZERO);
+      if (bytes[at] === POINT || (bytes[at] === COMMA && this.delimiter !== COMMA)) {
+        for (at++; (bytes[at] - ZERO) >>> 0 < 10; divisor *= 10) digits = digits * 10 + (bytes[at++] - ZERO);
+      }
     }
-    return this.readText(bytes.toString('utf8', start, end).trim());
+    for (let i = 0; i < after.length; i++) if (bytes[at++] !== after[i]) return start;
+    this.similarMs = this.minuteMs + (digits * 1000) / divisor;
+    return at;
   }
-}
-
-function holds(bytes: Uint8Array, at: number, expected: Uint8Array): boolean {
-  for (let i = 0; i < expected.length; i++) if (bytes[at + i] !== expected[i]) return false;
-  return true;
-}
-
-function secondsInMs(bytes: Uint8Array, from: number, to: number): number {
-  if (to - from < 2) return Number.NaN;
-  let digits = 0;
-  let divisor = 1;
-  for (let i = from; i < to; i++) {
-    const digit = bytes[i] - ZERO;
-    if (i === from + 2) {
-      if (bytes[i] !== POINT && bytes[i] !== COMMA) return Number.NaN;
-    } else if (digit >= 0 && digit <= 9) {
-      digits = digits * 10 + digit;
-      if (i > from + 2) divisor *= 10;
-    } else return Number.NaN;
-  }
-  return (digits * 1000) / divisor;
 }
