@@ -84,7 +84,7 @@ async function runNodeRed({ url, port, userDir, major }: Options, token: string)
 
 const command = new Command('npm run node-red --')
   .option('--url <url>', 'the service', `http://127.0.0.1:${DEFAULT_PORT}`)
-  .option('--data-dir <dir>', "the service's data, which holds its admin token", join(DEFAULT_DATA_DIR, 'demo'))
+  .option('--data-dir <dir>', "the service's data, which holds its admin token", DEFAULT_DATA_DIR)
   .option('--port <n>', "the editor's port", Number, 1880)
   .option('--user-dir <dir>', 'where flows are kept', (dir) => resolve(dir), join(CACHE, 'user'))
   .addOption(

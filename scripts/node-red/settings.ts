@@ -4,6 +4,7 @@ import { join } from 'node:path';
 
 export const USERNAME = 'admin';
 const BCRYPT_ROUNDS = 10;
+const PALETTE_ORDER = ['Spanwatch', 'subflows', 'common', 'function', 'network', 'sequence', 'parser', 'storage'];
 
 /** Whoever can open the editor can run code, so it is on loopback and behind a login. Returns the file's path. */
 export function writeSettings(userDir: string, nodeRedDir: string, port: number, password: string): string {
@@ -28,7 +29,7 @@ export function writeSettings(userDir: string, nodeRedDir: string, port: number,
       palette: { allowInstall: false, allowUpload: false },
       modules: { allowInstall: false },
     },
-    editorTheme: { palette: { catalogues: [] }, projects: { enabled: false }, tours: false },
+    editorTheme: { palette: { catalogues: [], categories: PALETTE_ORDER }, projects: { enabled: false }, tours: false },
   };
   const path = join(userDir, 'settings.json');
   writeFileSync(path, JSON.stringify(settings, null, 2), { mode: 0o600 });

@@ -31,7 +31,7 @@ export async function tuneThresholds({ client, config, msg, structure }: Request
     valueAt(settings, own) ?? (config.setting ? valueAt(settings, shared) : undefined) ?? null;
   const result = ({ revision, settings }: InForce): Result => {
     const payload = valueIn(settings);
-    const value = config.setting ? `${JSON.stringify(payload)}, ` : '';
+    const value = config.setting ? `${payload === null ? 'not set' : JSON.stringify(payload)}, ` : '';
     return { output: { payload, revision, structure }, status: `${value}revision ${revision}` };
   };
   const { payload, comment } = msg;
