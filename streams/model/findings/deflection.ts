@@ -9,6 +9,10 @@ export interface DeflectionFinding extends FindingBase {
   sizeMm: number;
   confidence: number;
   nearestQuarter: '1/4' | '1/2' | '3/4';
+  /** Set when the deck looks the same from both ends: where the defect is if the trolley ran the other way. */
+  mirrorPositionM?: number;
+  /** The class that the structure's own model gives it. */
+  label?: string;
   known: boolean;
   file?: string;
 }
@@ -16,6 +20,7 @@ export interface DeflectionFinding extends FindingBase {
 export interface SagFinding extends FindingBase {
   kind: 'sag';
   positionM: number;
+  /** Negative for a sag, positive for a rise. */
   sizeMm: number;
   limitMm: number;
   known: boolean;

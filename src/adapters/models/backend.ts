@@ -1,0 +1,40 @@
+import { createRequire } from 'node:module';
+import type * as tfCore from '@tensorflow/tfjs-core';
+
+export type Tf = typeof tfCore;
+
+/** TensorFlow.js has one active backend a thread: the one that was loaded last. */
+export interface Backend {
+  name: 'wasm' | 'tfjs-node';
+  tf: Tf;
+}
+
+const require = createRequire(import.meta.url);
+
+export async function loadWasm(): Promise<Backend> {
+  const tf: Tf = require('@tensorflow/tfjs-core');
+  require('@tensorflow/tfjs-backend-wasm');
+  if (!(await tf.setBackend('wasm'))) throw new Error("TensorFlow.js's WASM backend did not start");
+  return { name: 'wasm', tf };
+}
+
+/** Throws unless the optional package is installed and works: on Node 24 it loads, and then fails at first use. */
+export async function loadTfjsNode(): Promise<Backend> {
+  process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+  const tf: Tf = require('@tensorflow/tfjs-node');
+  await tf.setBackend('tensorflow');
+  compute(tf, () => tf.matMul(tf.reshape(tf.tensor1d([1]), [1, 1]), [[1]]));
+  return { name: 'tfjs-node', tf };
+}
+
+/** The values of a tensor, with every tensor freed. `tidy` must not return the array: it would walk each element. */
+export function compute(tf: Tf, operations: () => tfCore.Tensor): Float32Array {
+  const result = tf.tidy(operations);
+  const values = result.dataSync<'float32'>();
+  result.dispose();
+  return values;
+}
+
+export function loadTrainingBackend(): Promise<Backend> {
+  return loadTfjsNode().catch(loadWasm);
+}

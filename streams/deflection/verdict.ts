@@ -1,0 +1,90 @@
+import type { DeflectionSettings } from '../model/settings/deflection.js';
+import { type Explanation, type Feature, MOST_FEATURES } from './features.js';
+import { detectableMm } from './limits.js';
+import type { ClassifiedPass } from './messages.js';
+import { CELL_M, type Fault, metres } from './profile.js';
+import { isSamePlace } from './register.js';
+import { LIKELY } from './scan.js';
+import type { Suspect } from './state.js';
+import { MATCH_NATS } from './texture.js';
+
+/** A bump this narrow, in points or cells, whichever is coarser, is a stone under the wheel or a spike. */
+const SPIKE_POINTS = 3;
+/** A gyro glitch turns the slope at once. A loss of stiffness turns it over at least this many cells. */
+const SHORTEST_BEND_CELLS = 25;
+/** A break this many times its limit spoils the pass. A fainter one is just taken out. */
+const GLITCH_LIMITS = 1.5;
+/** A shape this many times its limit is a change, even if the network cannot say of what kind. */
+const UNDENIABLE_LIMITS = 2;
+/** A pass that could hide a defect this many times larger than the baseline could says too little. */
+const BLIND_MULTIPLE = 3;
+/** So does one that matches no texture, and is this many times noisier. */
+const UNMATCHED_MULTIPLE = 1.5;
+
+export interface Verdict {
+  defects: Feature[];
+  /** Set when the pass cannot be said to show no change. */
+  fault?: Fault;
+  suspects: Suspect[];
+  detectableMm: number;
+}
+
+export function positionOf({ baseline, residual }: ClassifiedPass, cell: number): number {
+  return baseline.startM + (residual.first + cell + 0.5) * CELL_M;
+}
+
+/** Sorts a pass's features into damage and glitches. `earlier` are the breaks that passes before it showed. */
+export function verdictOf(
+  pass: ClassifiedPass,
+  { features, noise }: Explanation,
+  earlier: Suspect[],
+  { smallestDefectMm }: DeflectionSettings,
+): Verdict {
+  const cells = pass.residual.valuesMm.length;
+  const sensitivity = { detectableMm: detectableMm(noise, cells, smallestDefectMm) };
+  const blindness = sensitivity.detectableMm / detectableMm(pass.baseline.noise ?? noise, cells, smallestDefectMm);
+  const unmatched = pass.baseline.textured && pass.aligned.evidenceNats < MATCH_NATS;
+  if (features.length > MOST_FEATURES || (unmatched && (blindness > UNMATCHED_MULTIPLE || features.length > 0))) {
+    const reason = 'it cannot be aligned with the baseline: it may be of another span or another track';
+    return { ...sensitivity, defects: [], suspects: [], fault: { reason } };
+  }
+  const suspectOf = ({ shape, sizeMm }: Feature): Suspect => ({
+    positionM: positionOf(pass, shape.centre),
+    sizeMm,
+    kind: shape.kind,
+  });
+  const isDefect = (feature: Feature): boolean =>
+    feature.confidence >= LIKELY &&
+    (!isGlitchLike(feature, pass) || earlier.some((other) => isSameBreak(other, suspectOf(feature))));
+  const doubts = features.filter(
+    (feature) =>
+      !isDefect(feature) &&
+      Math.abs(feature.sizeMm) >= feature.limitMm * (isGlitchLike(feature, pass) ? GLITCH_LIMITS : UNDENIABLE_LIMITS),
+  );
+  const verdict = { ...sensitivity, defects: features.filter(isDefect), suspects: doubts.map(suspectOf) };
+  if (doubts.length > 0) return { ...verdict, defects: [], fault: { reason: describe(doubts[0], pass) } };
+  if (blindness <= BLIND_MULTIPLE) return verdict;
+  const reason = `it is so much noisier than the baseline that it could hide ${sensitivity.detectableMm.toFixed(2)} mm`;
+  return { ...verdict, fault: { reason } };
+}
+
+function isGlitchLike({ shape }: Feature, { residual }: ClassifiedPass): boolean {
+  if (shape.kind === 'bump') return shape.width < SPIKE_POINTS * residual.spacingCells;
+  return shape.kind === 'step' || shape.ramp < SHORTEST_BEND_CELLS;
+}
+
+function isSameBreak(a: Suspect, b: Suspect): boolean {
+  return a.kind === b.kind && a.sizeMm * b.sizeMm > 0 && isSamePlace(a, b);
+}
+
+function describe(feature: Feature, pass: ClassifiedPass): string {
+  const { shape, sizeMm } = feature;
+  const place = metres(positionOf(pass, shape.centre));
+  if (!isGlitchLike(feature, pass)) return `it departs from the baseline at ${place} in a way that fits no known shape`;
+  const what = {
+    bump: `a spike of ${Math.abs(sizeMm).toFixed(2)} mm`,
+    step: `a step of ${Math.abs(sizeMm).toFixed(2)} mm`,
+    kink: `a sudden turn of ${Math.abs(sizeMm / (shape.width * CELL_M)).toFixed(2)} mrad`,
+  }[shape.kind];
+  return `it has ${what} at ${place}, as a gyro glitch leaves; if another pass shows it there, it counts as damage`;
+}
