@@ -8,8 +8,17 @@ import { demoCommand } from './demo.js';
 import { initCommand } from './init.js';
 import { sendCommand } from './send.js';
 import { serveCommand } from './serve.js';
+import { simulateCommand } from './simulate.js';
 
-const COMMANDS = [demoCommand, serveCommand, analyzeCommand, sendCommand, initCommand, checkConfigCommand];
+const COMMANDS = [
+  demoCommand,
+  serveCommand,
+  analyzeCommand,
+  sendCommand,
+  simulateCommand,
+  initCommand,
+  checkConfigCommand,
+];
 
 const program = new Command('spanwatch')
   .description('Crack, deflection and fatigue monitoring for bridges and cranes')

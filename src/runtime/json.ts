@@ -1,7 +1,8 @@
 import { InputError } from '../../streams/model/input-error.js';
 import { LIMITS } from '../../streams/model/limits.js';
 
-const [QUOTE, BACKSLASH, OPEN_LIST, OPEN_OBJECT, CLOSE_LIST, CLOSE_OBJECT] = Buffer.from('"\\[{]}');
+const [COMMA, QUOTE, BACKSLASH, OPEN_LIST, OPEN_OBJECT, CLOSE_LIST, CLOSE_OBJECT] = Buffer.from(',"\\[{]}');
+const MAX_VALUES = LIMITS.frameReadings + LIMITS.jsonParts;
 
 /** Parses other people's JSON. Its shape is checked first, since a few megabytes of brackets parse into gigabytes. */
 export function parseJson(bytes: Uint8Array): unknown {
@@ -18,8 +19,12 @@ export function parseJson(bytes: Uint8Array): unknown {
 function checkShape(bytes: Uint8Array): void {
   let depth = 0;
   let parts = 0;
+  let commas = 0;
   for (let i = 0; i < bytes.length; i++) {
     const byte = bytes[i];
+    if (byte === COMMA && ++commas > MAX_VALUES) {
+      throw new InputError(`body: over ${LIMITS.frameReadings} numbers; send it in parts`, 'body');
+    }
     if (byte < OPEN_LIST && byte !== QUOTE) continue;
     if (byte === QUOTE) {
       for (i++; i < bytes.length && bytes[i] !== QUOTE; i++) if (bytes[i] === BACKSLASH) i++;

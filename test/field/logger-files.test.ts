@@ -81,7 +81,10 @@ describe('the Lincoln bridge, with the fast runs as baseline', () => {
   });
 
   it('has a gauge named once it is scaled by 0.7', async () => {
-    expect(await analyse(injected())).toMatchObject({ status: 'change', findings: [{ kind: 'crack', channel: GAUGE }] });
+    expect(await analyse(injected())).toMatchObject({
+      status: 'change',
+      findings: [{ kind: 'crack', channel: GAUGE }],
+    });
   });
 
   it('raises that alert through send', async () => {

@@ -1,8 +1,8 @@
-const REPEATS = 3;
+import { readFileSync } from 'node:fs';
 
 /** The CPU seconds of the fastest run, and its result. */
-export function fastest<Result>(work: () => Result) {
-  const runs = Array.from({ length: REPEATS }, () => {
+export function fastest<Result>(work: () => Result, repeats = 3) {
+  const runs = Array.from({ length: repeats }, () => {
     const started = process.cpuUsage();
     const result = work();
     const { user, system } = process.cpuUsage(started);
@@ -14,4 +14,9 @@ export function fastest<Result>(work: () => Result) {
 export function printTable(header: string[], rows: (string | number)[][]) {
   const lines = [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
   console.log(`${lines.join('\n')}\n`);
+}
+
+/** A process's own memory in MB, on Linux. Mapped database files are left out, since the kernel can drop them. */
+export function ownMemoryMb(pid?: number) {
+  return Math.round(Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid ?? 'self'}/status`, 'utf8'))?.[1]) / 1024);
 }

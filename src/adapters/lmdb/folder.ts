@@ -9,7 +9,13 @@ const FOLDER_VERSION = 1;
 /** Opens one of a data folder's databases. A write to it resolves only once it is synced to disk. */
 export function openDatabase(dataDir: string, name: string): RootDatabase {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const root = open({ path: join(dataDir, `${name}.mdb`), overlappingSync: false, encoding: 'ordered-binary' });
+  const root = open({
+    path: join(dataDir, `${name}.mdb`),
+    overlappingSync: false,
+    // An event turn's batch has a promise that nobody can catch, so a full disk would end the process.
+    eventTurnBatching: false,
+    encoding: 'ordered-binary',
+  });
   const meta = root.openDB<number, string>({ name: 'meta' });
   const version = meta.get('version');
   if (version === undefined) meta.putSync('version', FOLDER_VERSION);

@@ -8,6 +8,6 @@ export async function writeDurably<Result>(root: RootDatabase, writes: () => Res
   } catch (error) {
     // A failed commit carries its cause as a promise, which would end the process if left unhandled.
     const cause = (await (error as { commitError?: Promise<never> }).commitError?.catch((inner) => inner)) ?? error;
-    throw new Unavailable(`The data folder cannot be written, so nothing was stored: ${(cause as Error).message}`);
+    throw new Unavailable(`The disk is full or failing, so nothing was stored: ${(cause as Error).message}`);
   }
 }

@@ -32,7 +32,9 @@ const configFor = (clientId: string) => ({
 async function startBroker() {
   const folder = folderOf({ conf: `listener ${port} 127.0.0.1\nallow_anonymous true\n` });
   broker = spawn(findProgram('mosquitto') ?? 'mosquitto', ['-c', join(folder, 'conf')], { stdio: 'ignore' });
-  logger = await until(() => connectAsync(`mqtt://127.0.0.1:${port}`, { reconnectPeriod: 0 }, false).catch(() => undefined));
+  logger = await until(() =>
+    connectAsync(`mqtt://127.0.0.1:${port}`, { reconnectPeriod: 0 }, false).catch(() => undefined),
+  );
 }
 
 async function stopBroker() {

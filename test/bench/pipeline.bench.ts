@@ -1,0 +1,78 @@
+import { createStrainSimulator, type StrainSimulatorOptions } from '../../src/simulate/strain/index.js';
+import type { StrainFrame } from '../../streams/model/strain.js';
+import { drive } from '../../streams/stage.js';
+import { pack } from '../../streams/state-codec.js';
+import { strainStage } from '../../streams/strain/stage.js';
+import { fastest, printTable } from '../support/bench.js';
+import { newStrainState } from '../support/pipeline.js';
+
+function record(seconds: number, options: Partial<StrainSimulatorOptions> = {}) {
+  const simulator = createStrainSimulator({ structure: 'bridge', seed: 901, sampleRateHz: 100, ...options });
+  return Array.from({ length: seconds }, () => simulator.next(1));
+}
+
+const readingsIn = (frames: StrainFrame[]) => frames.length * frames[0].values.length;
+
+function runPipelines(frames: StrainFrame[], structures = 1) {
+  const states = Array.from({ length: structures }, () => newStrainState({ fatigue: { category: 71 } }));
+  const pushes = states.map((state) => drive(strainStage.operator(state)));
+  for (const frame of frames) for (const push of pushes) push({ type: 'frame', frame });
+  return states[0];
+}
+
+/** The least that any such pipeline does: two filters, turning points, and a covariance of the decimated rows. */
+function bareLoop(frames: StrainFrame[]) {
+  const gauges = frames[0].channels.length;
+  const [low, slow, last, rising, row] = Array.from({ length: 5 }, () => new Float64Array(gauges));
+  const covariance = new Float64Array(gauges * gauges);
+  let turns = 0;
+  for (const { values } of frames) {
+    const samples = values.length / gauges;
+    for (let i = 0; i < samples; i++) {
+      for (let g = 0; g < gauges; g++) {
+        const value = values[g * samples + i];
+        low[g] += 0.2 * (value - low[g]);
+        slow[g] += 0.001 * (low[g] - slow[g]);
+        row[g] = low[g] - slow[g];
+        const up = value > last[g] ? 1 : 0;
+        turns += up ^ rising[g];
+        rising[g] = up;
+        last[g] = value;
+      }
+      if (i % 10 !== 0) continue;
+      for (let a = 0; a < gauges; a++) for (let b = 0; b <= a; b++) covariance[a * gauges + b] += row[a] * row[b];
+    }
+  }
+  return turns + covariance[0];
+}
+
+const millionsPerS = (frames: StrainFrame[], work: () => unknown) => readingsIn(frames) / fastest(work).seconds / 1e6;
+
+printTable(
+  ['One-second frames', 'Pipeline, M readings/s', 'Bare loop', 'Times slower', 'Checkpoint, kB'],
+  (
+    [
+      ['Bridge, 24 gauges, 100 Hz, 3 h', 10_800, {}],
+      ['Crane, 24 gauges, 100 Hz, 3 h', 10_800, { structure: 'crane' }],
+      ['Bridge, 4 gauges, 10 Hz, 12 h', 43_200, { gaugeCount: 4, sampleRateHz: 10 }],
+      ['Bridge, 240 gauges, 100 Hz, 1 h', 3600, { gaugeCount: 240 }],
+    ] as const
+  ).map(([name, seconds, options]) => {
+    const frames = record(seconds, options);
+    const ours = millionsPerS(frames, () => runPipelines(frames));
+    const bare = millionsPerS(frames, () => bareLoop(frames));
+    const checkpointKb = pack(strainStage.stored?.(runPipelines(frames))).length / 1000;
+    return [name, ours.toFixed(1), bare.toFixed(1), (bare / ours).toFixed(1), checkpointKb.toFixed(0)];
+  }),
+);
+
+const long = record(20 * 3600, { sampleRateHz: 20 });
+const short = long.slice(0, long.length / 10);
+const once = fastest(() => runPipelines(short)).seconds;
+printTable(
+  ['Ten times the', 'Times the CPU time (target: 11)'],
+  [
+    ['Duration, 2 h to 20 h', (fastest(() => runPipelines(long)).seconds / once).toFixed(1)],
+    ['Structures, 1 to 10', (fastest(() => runPipelines(short, 10)).seconds / once).toFixed(1)],
+  ],
+);
