@@ -33,6 +33,7 @@ export class Demo {
   settings(): Record<string, StructureSettingsInput> {
     const common = (id: string): StructureSettingsInput => ({
       simulated: true,
+      outline: this.simulator(id).outline,
       fatigue: { category: 71 },
       gauges: Object.fromEntries(
         this.simulator(id).gauges.map(({ name, member, position }) => [name, { member, position }]),

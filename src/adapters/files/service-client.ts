@@ -98,7 +98,7 @@ export class ServiceClient implements Ingest {
       const response = await fetch(`${url.href.replace(/\/$/, '')}/api/v1/structures/${path}`, {
         method: content ? 'POST' : 'GET',
         headers: { authorization: `Bearer ${token}`, ...(content && { 'content-type': content.type }) },
-        body: content?.body,
+        body: content?.body as RequestInit['body'],
         redirect: 'manual',
         signal: timeout,
       });

@@ -2,6 +2,7 @@ import { alertRoutes } from './alerts.js';
 import { auditRoutes } from './audit.js';
 import { ingestRoutes } from './ingest.js';
 import { maintenanceRoutes } from './maintenance.js';
+import { pictureRoutes } from './picture.js';
 import { previewRoutes } from './preview.js';
 import type { Routes } from './routes.js';
 import { settingsRoutes } from './settings.js';
@@ -20,4 +21,5 @@ export const ROUTES: Routes[] = [
   deliveryRoutes,
   tokenRoutes,
   auditRoutes,
+  pictureRoutes,
 ];

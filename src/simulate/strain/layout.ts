@@ -1,4 +1,5 @@
 import { InputError } from '../../../streams/model/input-error.js';
+import type { StructureSettings } from '../../../streams/model/settings/index.js';
 import type { Random } from '../random.js';
 import type { Truss } from './box-truss.js';
 import { influenceLines } from './damage.js';
@@ -23,13 +24,21 @@ export interface Layout {
 const ALONG_MEMBER = 0.3;
 const FACE_SPACING = 1.6;
 
-function positionOn(truss: Truss, member: number): [number, number] {
+function positionOn(truss: Truss, member: number, share = ALONG_MEMBER): [number, number] {
   const { from, to } = truss.members[member];
   const [along, up, across] = truss.nodes[from].map(
-    (coordinate, axis) => coordinate + ALONG_MEMBER * (truss.nodes[to][axis] - coordinate),
+    (coordinate, axis) => coordinate + share * (truss.nodes[to][axis] - coordinate),
   );
   const heightM = Math.max(...truss.nodes.map((node) => node[1]));
   return [along, across > 0 ? up + FACE_SPACING * heightM : up];
+}
+
+/** The members of the two side faces, from end to end, in the gauges' coordinates. */
+export function outlineOf(truss: Truss): StructureSettings['outline'] {
+  return Array.from({ length: truss.gaugeableCount }, (_, member) => [
+    positionOn(truss, member, 0),
+    positionOn(truss, member, 1),
+  ]);
 }
 
 /** Puts gauges on members drawn at random, and numbers them along the near face and then the far one. */

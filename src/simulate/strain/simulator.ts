@@ -4,7 +4,7 @@ import { createRandom, type Random } from '../random.js';
 import type { Scheduled, SimulatedEvent } from './events.js';
 import { applyFault } from './faults.js';
 import { addResponse, drawInstrument, KNOT_S, temperatureAt, writeUnloaded } from './instruments.js';
-import { layOutGauges, type SimulatedGauge } from './layout.js';
+import { layOutGauges, outlineOf, type SimulatedGauge } from './layout.js';
 import { noiseKey, normalAt } from './noise.js';
 import {
   DEFAULT_GAUGE_COUNT,
@@ -18,6 +18,7 @@ import { type Condition, createTimeline } from './timeline.js';
 
 export interface StrainSimulator {
   readonly gauges: SimulatedGauge[];
+  readonly outline: ReturnType<typeof outlineOf>;
   /** The name of every member, gauged or not. */
   readonly members: string[];
   readonly sampleRateHz: number;
@@ -131,6 +132,7 @@ export function createStrainSimulator(options: StrainSimulatorOptions): StrainSi
   options.events?.forEach(inject);
   return {
     gauges: layout.gauges,
+    outline: outlineOf(structure.truss),
     members: structure.truss.members.map(({ name }) => name),
     sampleRateHz,
     truth: { events, lifts: structure.hoist?.lifts ?? [] },

@@ -16,6 +16,7 @@ export const channelName = z
   .regex(/^\P{Cc}*$/u, 'a channel name cannot hold control characters');
 
 const text = z.string().max(200);
+const coordinates = z.tuple([z.number(), z.number()]);
 const strainLimit = z.number().positive().optional();
 
 const calibration = z.strictObject({
@@ -31,7 +32,7 @@ const calibration = z.strictObject({
 const gaugeSettings = z.strictObject({
   label: text.optional().describe('A name to show beside the channel name.'),
   member: text.optional().describe('The member that the gauge is on. Alerts name it.'),
-  position: z.tuple([z.number(), z.number()]).optional().describe('Where to draw the gauge: [right, up].'),
+  position: coordinates.optional().describe('Where to draw the gauge: [right, up].'),
   calibrations: z.array(calibration).max(100).default([]).describe('Dated corrections. The latest one due applies.'),
   strainLimitMicrostrain: strainLimit.describe("Replaces the structure's strain limit for this gauge."),
   crack: gaugeCrackSettings.prefault({}),
@@ -41,6 +42,11 @@ const gaugeSettings = z.strictObject({
 export const structureSettings = z.strictObject({
   name: text.optional().describe('A name to show beside the id.'),
   simulated: z.boolean().default(false).describe('Marks the structure as simulated wherever it is shown.'),
+  outline: z
+    .array(z.tuple([coordinates, coordinates]))
+    .max(500)
+    .optional()
+    .describe("Lines to draw behind the gauges, each from one [right, up] to another, in the gauges' coordinates."),
   loadChannel: channelName.optional().describe('A channel that carries the hook load, not strain.'),
   temperatureChannels: z.array(channelName).max(7).default([]).describe('Channels that carry °C, not strain.'),
   lateBoundS: z.number().min(0).max(86_400).default(30).describe('How long data waits for a gap before it to fill.'),
