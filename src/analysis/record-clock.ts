@@ -4,8 +4,8 @@ import type { Placed } from '../adapters/files/timeline.js';
 /** Seconds of record before an instant of the timeline. The pauses put between records do not count. */
 export function secondsInto(records: readonly Placed[], timeMs: number): number {
   let elapsedMs = 0;
-  for (const [index, { startMs, endMs, carriesOn }] of records.entries()) {
-    const fromMs = carriesOn && index > 0 ? records[index - 1].endMs : startMs;
+  for (const [index, { startMs, firstMs = startMs, endMs, carriesOn }] of records.entries()) {
+    const fromMs = carriesOn && index > 0 ? records[index - 1].endMs : firstMs;
     elapsedMs += Math.max(0, Math.min(timeMs, endMs) - fromMs);
   }
   return Math.round(elapsedMs) / 1000;
@@ -13,7 +13,7 @@ export function secondsInto(records: readonly Placed[], timeMs: number): number 
 
 /** An instant of the timeline by the logger's own clock, if that has dates. */
 export function loggerTime(records: readonly Placed[], timeMs: number): string | undefined {
-  const placed = records.findLast(({ startMs }) => startMs <= timeMs);
+  const placed = records.findLast(({ startMs, firstMs = startMs }) => firstMs <= timeMs);
   if (!placed?.record.sources[0].absoluteTime) return undefined;
   return showInstant(timeMs - placed.startMs + placed.record.startMs);
 }

@@ -14,7 +14,7 @@ export interface FileRecord {
 }
 
 /** A file whose own time goes on this soon after the last one's is the same recording. */
-const LONGEST_PAUSE_MS = 3_600_000;
+const LONGEST_PAUSE_MS = 86_400_000;
 
 /**
  * Files with dates make one record, whichever logger wrote them. Any other file is a record of its own, and so is one

@@ -2,6 +2,7 @@ import { LIMITS } from '../../../streams/model/limits.js';
 import { frameEndMs, type StrainFrame, samplesIn } from '../../../streams/model/strain.js';
 import type { ReadOptions } from './options.js';
 import { countSkip, type FileSummary, type Recorded, showInstant } from './summary.js';
+import { isNoDataCode } from './table/cells.js';
 import { type Channel, chooseChannels } from './table/channels.js';
 import type { Column, Layout } from './table/layout.js';
 import type { RowSink } from './table/row-scanner.js';
@@ -13,16 +14,6 @@ import { StrayFilter } from './timing/strays.js';
 const BLOCK_READINGS = 2 ** 17;
 /** Not a power of two, which would put every channel's current reading in the same cache set. */
 const BLOCK_ROWS = { fewest: 1000, most: 8000 };
-/** No gauge survives being stretched to twice its length, so this is a logger's mark for a bad reading. */
-const IMPOSSIBLE_MICROSTRAIN = 1e6;
-
-/** The numbers that Campbell, HBK and others write in place of a reading. */
-export function isNoDataCode(value: number): boolean {
-  return (
-    Math.abs(value) >= 7999 &&
-    (Math.abs(value) === 7999 || value === -9999 || value === -99_999 || value === -999_999 || value <= -1e6)
-  );
-}
 
 /** Collects the rows of a strain table, and passes them on as frames. */
 export class StrainTable implements RowSink {
@@ -122,8 +113,8 @@ export class StrainTable implements RowSink {
 }
 
 /** Puts readings into the product's units, in place, and returns how many are missing. */
-function convert(values: Float64Array, { unit: { scale, offset }, role }: Channel): number {
-  const limit = role === 'strain' ? IMPOSSIBLE_MICROSTRAIN : Number.POSITIVE_INFINITY;
+function convert(values: Float64Array, { unit: { scale, offset } }: Channel): number {
+  const limit = LIMITS.reading;
   let missing = 0;
   for (let i = 0; i < values.length; i++) {
     const value = values[i] * scale + offset;

@@ -8,6 +8,8 @@ import { RECORD_GAP_MS } from './timing/framer.js';
 export interface Placed {
   record: FileRecord;
   startMs: number;
+  /** Its first sample. That is later than `startMs` if the rows before it were refused. */
+  firstMs?: number;
   endMs: number;
   periodMs: number;
   /** True when its own time carries on from the record before it. */
@@ -35,11 +37,14 @@ export class Timeline {
       const carriedMs = this.carriedStart(record);
       const nextMs = carriedMs ?? (this.endMs === undefined ? undefined : this.endMs + RECORD_GAP_MS);
       const startMs = await this.place(record, { nextMs, binding: carriedMs !== undefined });
-      const placed = { record, startMs, endMs: startMs, periodMs: 0, carriesOn: startMs === carriedMs };
+      const placed: Placed = { record, startMs, endMs: startMs, periodMs: 0, carriesOn: startMs === carriedMs };
       this.placed.push(placed);
       for await (const item of readRecord(record, startMs - record.startMs, this.hooks)) {
-        placed.endMs = Math.max(placed.endMs, endOf(item));
-        if (item.type === 'frame') placed.periodMs = 1000 / item.frame.sampleRateHz;
+        placed.endMs = Math.max(placed.firstMs === undefined ? -Infinity : placed.endMs, endOf(item));
+        if (item.type === 'frame') {
+          placed.firstMs ??= item.frame.startMs;
+          placed.periodMs = 1000 / item.frame.sampleRateHz;
+        }
         yield item;
       }
       this.endMs = Math.max(this.endMs ?? placed.endMs, placed.endMs);

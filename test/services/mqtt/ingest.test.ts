@@ -10,7 +10,8 @@ import type { Ingest } from '../../../src/runtime/ingest.js';
 import { encodeFrame } from '../../../streams/model/wire.js';
 import { folderOf, withSamples } from '../../support/logger-files.js';
 import { startService, until } from '../../support/service.js';
-import { findProgram, freePort } from '../../support/tools.js';
+import { findProgram } from '../../support/tools.js';
+import { freePort } from '../../../scripts/services/server.js';
 
 const START_MS = Date.UTC(2024, 5, 1);
 const second = (i: number) =>

@@ -140,6 +140,18 @@ describe('units and roles', () => {
     expect(values).toEqual({ SG01: [1], Hook: [expect.closeTo(1000)], Air: [expect.closeTo(100)] });
   });
 
+  it('keeps gauges whose names look like units, times or other quantities', async () => {
+    const names = ['Web (E)', 'Web (S)', 'T_top', 'Windward', 'Batten1'];
+    const { values, timesMs } = await readAll(table(`timeMs,${names}`, 3, (i) => `${i * 20},1,2,${i % 2},4,5`));
+    expect([Object.keys(values), values['Web (E)'][0], timesMs]).toEqual([names, 1, [0, 20, 40]]);
+  });
+
+  it('asks for the unit when readings cannot be in the one stated', async () => {
+    const content = 'time,SG01 (strain)\n0,120\n1,0.1\n2,80\n';
+    await expect(readAll(content)).rejects.toThrow('--unit');
+    expect((await readAll(content, { unit: 'ue' })).values).toEqual({ SG01: [120, 0.1, 80] });
+  });
+
   it('says why a file has no strain', async () => {
     await expect(readAll('time,Sag (mm)\n0,1\n')).rejects.toThrow(/no strain column: "Sag" is in "mm"/);
   });

@@ -11,7 +11,7 @@ import { OPENING_ROWS, type Source, surveyFile } from '../survey.js';
 import type { Ledger } from './ledger.js';
 import { TailPlacer } from './placing.js';
 import { Tail } from './tail.js';
-import { type Sighting, Watcher } from './watcher.js';
+import { SETTLED_MS, type Sighting, Watcher } from './watcher.js';
 
 const POLL_MS = 500;
 const SAVE_EVERY_MS = 2000;
@@ -26,6 +26,7 @@ export interface FollowOptions {
 
 interface Followed {
   sighting: Sighting;
+  seenMs: number;
   /** The version of the file that was last dealt with. */
   handled?: string;
   /** One for each clock. None for a pass, or a file that cannot be read yet. */
@@ -70,7 +71,12 @@ export class Follower {
     const sightings = await this.watcher.look();
     await this.retireReplaced(new Map(sightings.map((sighting) => [sighting.path, sighting])));
     for (const sighting of sightings) {
-      const file = this.files.get(sighting.path) ?? { sighting, tails: [], said: new Set<string>() };
+      const file = this.files.get(sighting.path) ?? {
+        sighting,
+        seenMs: Date.now(),
+        tails: [],
+        said: new Set<string>(),
+      };
       this.files.set(sighting.path, Object.assign(file, { sighting }));
       if (file.tails.length === 0 && file.handled !== sighting.version)
         await this.guarded(file, () => this.adopt(file));
@@ -109,7 +115,7 @@ export class Follower {
       file.handled = version;
     }
     // The rate has to be read off the first rows, so a file that is just beginning is given a moment.
-    if (rows < (settled ? 2 : OPENING_ROWS)) return;
+    if (rows < (settled ? 1 : Date.now() - file.seenMs > SETTLED_MS ? 2 : OPENING_ROWS)) return;
     for (const source of sources) {
       const { entry, hasGrown } = await ledger.entryFor(source);
       file.tails.push(new Tail(source, entry));

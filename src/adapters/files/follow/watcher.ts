@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { listFiles } from '../survey.js';
 
 /** A file that has not changed for this long is taken to be whole, where that has to be known. */
-const SETTLED_MS = 3000;
+export const SETTLED_MS = 3000;
 
 export interface Sighting {
   path: string;

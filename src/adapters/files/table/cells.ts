@@ -27,6 +27,13 @@ export function isMissing(cell: string): boolean {
   return MISSING.test(cell);
 }
 
+/** The numbers that Campbell, HBK and others write in place of a reading. */
+const NO_DATA_CODES = [-7999, 7999, -9999, -99_999, -999_999, -1_000_000];
+
+export function isNoDataCode(value: number): boolean {
+  return Math.abs(value) >= 7999 && NO_DATA_CODES.includes(value);
+}
+
 /** Reads a number as people and spreadsheets write it. Anything else gives NaN. */
 export function parseNumber(cell: string, decimal?: DecimalMark): number {
   if (decimal !== 'comma' && PLAIN_NUMBER.test(cell)) return Number(cell);

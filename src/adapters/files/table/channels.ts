@@ -3,8 +3,8 @@ import { InputError } from '../../../../streams/model/input-error.js';
 import { LIMITS } from '../../../../streams/model/limits.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt, type FileSummary } from '../summary.js';
-import { isMissing, isNumber } from './cells.js';
-import { unitOfKnownColumn } from './headings.js';
+import { isMissing, isNoDataCode, isNumber, parseNumber } from './cells.js';
+import { unitOfKnownColumn, wordsOf } from './headings.js';
 import type { Column } from './layout.js';
 import { type Quantity, type Unit, unitNamed } from './units.js';
 
@@ -27,10 +27,11 @@ export class NoStrainError extends InputError {}
 
 const COUNTER_NAME = /^(record|rec(no|num)?|index|idx|id|no\.?|nr\.?|#|row|scan|seq|samples?|counter|unnamed: \d+)$/i;
 const OTHER_QUANTITY_NAME =
-  /(^|[^a-z])(p?temp(erat[a-z]*)?|batt[a-z]*|volt(age|s)?|humidity|rh|wind[a-z]*|accel[a-z]*|load|force|kraft|weight|speed|displacement|deflection|position|tilt|pressure|comments?|remarks?|notes?|status|flags?)([^a-z]|$)/i;
+  /(^|[^a-z])(p?temp(erat[a-z]*)?|batt(ery|v)?|volt(age|s)?|humidity|rh|wind$|wind.?dir[a-z]*|accel[a-z]*|load|force|kraft|weight|speed|displacement|deflection|position|tilt|pressure|comments?|remarks?|notes?|status|flags?)([^a-z]|$)/i;
 /** An NI input that was given no name or scale, and so records volts. */
 const RAW_INPUT_NAME = /^\w+\/ai\d+/i;
 const STRAIN_NAME = /strain|gauge|gage|dehnung|^(sg|dms)/i;
+const BREAKING_MICROSTRAIN = 200_000;
 const NAMES_IN_A_MESSAGE = 8;
 
 const asItIs = (quantity: Quantity): Unit => ({ quantity, scale: 1, offset: 0 });
@@ -53,6 +54,13 @@ export function chooseChannels(columns: readonly Column[], options: ReadOptions)
   if (gauges.length === 0) throw noStrain(choice.ignored);
   if (gauges.length > LIMITS.gauges) {
     throw new InputError(`it has ${gauges.length} gauges, over the limit of ${LIMITS.gauges}. Pick with --channels.`);
+  }
+  const absurd = gauges.find(({ column, unit }) => isIncredible(column.sample, unit));
+  if (absurd) {
+    throw new InputError(
+      `readings such as ${excerpt(absurd.column.sample.find(isNumber) ?? '')} in ${excerpt(absurd.column.text)} are far ` +
+        `too large to be in ${absurd.unitText}. Give their true unit with --unit.`,
+    );
   }
   const long = gauges.find(({ name }) => name.length > LIMITS.nameLength);
   if (long) throw new InputError(`the name ${excerpt(long.name)} has over ${LIMITS.nameLength} characters.`);
@@ -86,14 +94,27 @@ function gauge(column: Column, options: ReadOptions, picked: boolean | undefined
     return `holds text, such as ${excerpt(words[0])}`;
   }
   const stated = unitNamed(column.unit);
-  if (stated?.quantity === 'strain') return { column, name, role: 'strain', unit: stated, unitText: column.unit };
-  if (column.unit !== '' && !(listed && options.unit)) return `is in ${excerpt(column.unit)}`;
-  const spaced = name.replace(/([a-z])([A-Z])/g, '$1 $2');
+  if (stated?.quantity === 'strain' && !(options.unit && isIncredible(sample, stated))) {
+    return { column, name, role: 'strain', unit: stated, unitText: column.unit };
+  }
+  if (column.unit !== '' && stated?.quantity !== 'strain' && !(listed && options.unit))
+    return `is in ${excerpt(column.unit)}`;
+
   const anyName = picked && options.channels !== '*';
-  const otherName = RAW_INPUT_NAME.test(name) || (OTHER_QUANTITY_NAME.test(spaced) && !STRAIN_NAME.test(name));
+  const otherName = RAW_INPUT_NAME.test(name) || (OTHER_QUANTITY_NAME.test(wordsOf(column)) && !STRAIN_NAME.test(name));
   if (otherName && !anyName) return 'is not strain, by its name';
   const unit = unitNamed(options.unit ?? '') ?? asItIs('strain');
   return { column, name, role: 'strain', unit, unitText: options.unit ?? '' };
+}
+
+/** Whether most readings would stretch steel past breaking, as when microstrain is labelled as strain. */
+function isIncredible(sample: readonly string[], { scale }: Unit): boolean {
+  const readings = sample
+    .map((cell) => parseNumber(cell))
+    .filter((value) => Number.isFinite(value) && !isNoDataCode(value));
+  return (
+    scale > 1 && readings.filter((value) => Math.abs(value * scale) > BREAKING_MICROSTRAIN).length * 2 > readings.length
+  );
 }
 
 function uniqueName(name: string, taken: readonly Channel[]): string {

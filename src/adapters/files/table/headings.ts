@@ -13,6 +13,8 @@ const AFTER_A_WORD = /^(.*?[^\s/,])(?:\s+in\s+|\s*[/,]\s+|\s+)(\S+)$/;
 const SUFFIX = /_([^_]+)$/;
 /** Endings such as `_A`, `_N`, `_in` and `_strain` name gauges far more often than they give a unit. */
 const UNIT_AS_ENDING = /[/\P{ASCII}]|^(u[eE]|(u|micro)[sS]train|mm|k[Ng]|deg[CF]?|Hz|mV|[kM]Pa|ms|pct)$/u;
+/** As units these are lower case. As capitals they say where a gauge is: east, south, top. */
+const PLACE_LETTER = /^[EGHMST]$/;
 const NO_UNIT = /^(-*|1|none|n\/a|unitless)$/i;
 
 const TIME_NAME =
@@ -20,9 +22,12 @@ const TIME_NAME =
 const POSITION_NAME = /^(position|pos|distance|chainage|station|x)([ _]+[^ _]+)?$/i;
 const DEFLECTION_NAME = /^(deflection|defl)([ _]+[^ _]+)?$/i;
 
-export const isTimeName = (heading: Heading): boolean => TIME_NAME.test(heading.name);
-export const isPositionName = (heading: Heading): boolean => POSITION_NAME.test(heading.name);
-export const isDeflectionName = (heading: Heading): boolean => DEFLECTION_NAME.test(heading.name);
+/** The name, with camel case taken apart. */
+export const wordsOf = ({ name }: Heading): string => name.replace(/([a-z])([A-Z])/g, '$1 $2');
+
+export const isTimeName = (heading: Heading): boolean => TIME_NAME.test(wordsOf(heading));
+export const isPositionName = (heading: Heading): boolean => POSITION_NAME.test(wordsOf(heading));
+export const isDeflectionName = (heading: Heading): boolean => DEFLECTION_NAME.test(wordsOf(heading));
 
 /** The unit that a cell in a row of units gives. */
 export function unitInCell(cell: string): string {
@@ -42,7 +47,8 @@ function splitUnit(text: string): { name: string; unit: string } {
   if (bracketed) {
     const inner = (bracketed[2] ?? bracketed[3]).trim();
     if (inner === '-' || inner === '') return { name: bracketed[1], unit: '' };
-    if (unitNamed(inner) || /^\S+\/\S+$/.test(inner)) return { name: bracketed[1], unit: inner };
+    const isUnit = unitNamed(inner) ? !PLACE_LETTER.test(inner) : /^\S+\/\S+$/.test(inner);
+    if (isUnit) return { name: bracketed[1], unit: inner };
   }
   const spaced = AFTER_A_WORD.exec(text);
   if (spaced && isUnitEnding(spaced[2])) return { name: spaced[1], unit: spaced[2] };
@@ -56,5 +62,5 @@ function isUnitEnding(text: string): boolean {
 
 /** The unit of a column whose role is known, for which any last word may be one: `time_s`, `Position Ft`. */
 export function unitOfKnownColumn(heading: Heading): string {
-  return heading.unit || (/[ _]([^ _]+)$/.exec(heading.name)?.[1] ?? '');
+  return heading.unit || (/[ _]([^ _]+)$/.exec(wordsOf(heading))?.[1] ?? '');
 }

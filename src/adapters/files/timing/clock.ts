@@ -29,6 +29,7 @@ export interface Clock {
 /** Counts since 1970 reach this many seconds in 1985; a logger's own count does so only after 15 years. */
 const EARLIEST_EPOCH_S = 5e8;
 const SPREADSHEET_DAYS = { from: 32_874, to: 73_050, at1970: 25_569, longestStep: 9e-4 };
+const SURE_TIME_NAME = /time|zeit|date|datum|^t$/i;
 const RATE_AGREEMENT = 0.01;
 
 function shapeOf(column: Column): StampShape | undefined {
@@ -41,10 +42,12 @@ function numbersOf(column: Column, layout: Layout): Float64Array {
   return Float64Array.from(column.sample, (cell) => parseNumber(cell, layout.decimal)).filter(Number.isFinite);
 }
 
-function mostlyFalls(values: Float64Array): boolean {
-  const count = (sign: number): number => values.filter((value, i) => Math.sign(value - values[i - 1]) === sign).length;
-  return count(-1) > count(1);
+function countSteps(values: Float64Array, sign: number): number {
+  return values.filter((value, i) => Math.sign(value - values[i - 1]) === sign).length;
 }
+
+const mostlyFalls = (values: Float64Array): boolean => countSteps(values, -1) > countSteps(values, 1);
+const mostlyRises = (values: Float64Array): boolean => countSteps(values, -1) <= countSteps(values, 1) / 10;
 
 /** Every column that tells the time, in stamps or in numbers. */
 export function findTimeColumns(layout: Layout, options: ReadOptions): Column[] {
@@ -57,7 +60,9 @@ export function findTimeColumns(layout: Layout, options: ReadOptions): Column[] 
   const found = columns.filter((column) => {
     const quantity = unitNamed(column.unit)?.quantity;
     if (shapeOf(column) || quantity === 'time') return true;
-    return isTimeName(column) && (quantity === undefined || quantity === 'other');
+    if (!isTimeName(column) || (quantity !== undefined && quantity !== 'other')) return false;
+    // Names such as T_top and Sec 1 could be a gauge's too.
+    return SURE_TIME_NAME.test(column.name) || mostlyRises(numbersOf(column, layout));
   });
   if (found.length > 0 || layout.named || options.rate !== undefined || columns.length < 2) return found;
   const first = numbersOf(columns[0], layout);
