@@ -1,6 +1,6 @@
 import type { DetectorContext } from '../model/messages.js';
 import type { CraneSettings } from '../model/settings/fatigue.js';
-import type { Lane } from './gauge.js';
+import type { Lane } from '../strain/messages.js';
 import { addCycles, createLedger, type Ledger, onCurve } from './ledger.js';
 import { type Coverage, coverageOf, type Life, lifeOf } from './life.js';
 import { createLiftDetector, detectLifts, type Lift, type LiftDetector } from './lifts.js';

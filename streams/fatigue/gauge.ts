@@ -1,5 +1,6 @@
 import type { ScreenedSeries } from '../model/screened.js';
 import { type StructureSettings, settingsOfGauge } from '../model/settings/index.js';
+import type { Lane } from '../strain/messages.js';
 import { rangeBin } from './bins.js';
 import { addCycles, createLedger, type Ledger, onCurve } from './ledger.js';
 import { type Coverage, coverageOf, type Life, lifeOf } from './life.js';
@@ -16,9 +17,6 @@ import {
 } from './rainflow.js';
 import { curveOfCategory, cycleDamage, inUnitsOf, type SnCurve } from './sn-curve.js';
 import { addToSpectrum, type CycleRow, copySpectrum, equivalentRange, spectrumRows, totalCycles } from './spectrum.js';
-
-/** Backfill is older data that fills gaps. It is counted apart, since its readings do not follow the live ones. */
-export type Lane = 'live' | 'backfill';
 
 export interface GaugeFatigue {
   ledger: Ledger;

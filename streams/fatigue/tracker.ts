@@ -4,13 +4,13 @@ import { craneDuty, fatigueTotals } from '../model/measurements/fatigue.js';
 import type { DetectorContext } from '../model/messages.js';
 import type { ScreenedWindow } from '../model/screened.js';
 import type { StructureSettings } from '../model/settings/index.js';
+import type { Lane } from '../strain/messages.js';
 import { type CraneDuty, type CraneReport, createCraneDuty, reportCrane, trackCrane } from './crane.js';
 import {
   createGaugeFatigue,
   exactRows,
   type GaugeFatigue,
   type GaugeFatigueReport,
-  type Lane,
   reportGauge,
   trackGauge,
 } from './gauge.js';

@@ -1,4 +1,3 @@
-import type { Lane } from '../../streams/fatigue/gauge.js';
 import { countExactly, createFatigueState, reportFatigue, trackFatigue } from '../../streams/fatigue/tracker.js';
 import type { Finding } from '../../streams/model/findings/index.js';
 import type { Point } from '../../streams/model/measurements/define.js';
@@ -6,6 +5,7 @@ import type { DetectorContext } from '../../streams/model/messages.js';
 import type { GaugeFault, ScreenedWindow } from '../../streams/model/screened.js';
 import { type StructureSettingsInput, structureSettings } from '../../streams/model/settings/index.js';
 import { pack, unpack } from '../../streams/state-codec.js';
+import type { Lane } from '../../streams/strain/messages.js';
 
 export const START_MS = Date.UTC(2026, 0, 5);
 /** Microstrain for one MPa in steel. */
