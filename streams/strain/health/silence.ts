@@ -1,8 +1,17 @@
+import { echoesLoad, listen, stirsUnderLoad } from './faint.js';
 import { loadsPass } from './loading.js';
 import { precedents } from './patterns.js';
 import { othersThan, type Peers } from './peers.js';
 import { flatFault } from './plateaus.js';
-import { durationS, type GaugeHealth, type HealthState, type Observed, type Silence, type Symptom } from './state.js';
+import {
+  createSilence,
+  durationS,
+  type GaugeHealth,
+  type HealthState,
+  type Observed,
+  type Silence,
+  type Symptom,
+} from './state.js';
 import { BEYOND_NOISE_VARIANCE, isCoarse, isFlat, isSmooth, LEAST_SMOOTH_RATE_HZ } from './summary.js';
 
 /** Seconds of load without a response that make a gauge dead, by how sure we are that it should have responded. */
@@ -14,6 +23,8 @@ const PATIENCE_S = {
   alwaysReached: 60,
   precedent: 80,
   neverReached: 600,
+  /** It has always responded, but never to a load placed like this one, such as the first in the far lane. */
+  unfamiliarLoad: 120,
   unknown: 7200,
 };
 /** The responses that show a habit: a few vehicles, or some thirty lifts. */
@@ -55,13 +66,6 @@ function isSilent(self: Observed, peers: Peers): boolean {
   return self.gauge.summary.variance * SILENT_BELOW < peers.variance && !responds(self);
 }
 
-/** Over many windows, a response far below the noise still shows. It is how a lightly loaded gauge proves alive. */
-function respondsFaintly({ habits }: GaugeHealth, { readings, varianceSum, stepVarianceSum }: Silence): boolean {
-  const overIdle = varianceSum / (readings * habits.idleVariance);
-  const curved = varianceSum > stepVarianceSum * (1 + 3 / Math.sqrt(readings));
-  return (curved && overIdle > 1.1) || (habits.idleVariance > 0 && overIdle > 2);
-}
-
 function loggerStep(peers: Observed[]): number {
   let least = COARSEST_STEP_MICROSTRAIN;
   for (const { values } of peers.map(({ series }) => series)) {
@@ -91,17 +95,17 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
   const remnant = Math.max(gauge.summary.variance, step ** 2 / 4);
   const silent = 1 + others.filter((other) => isSilent(other, peers)).length;
   const alone = silent <= Math.max(1, LARGEST_SILENT_SHARE * peers.all.length);
+  const locating = others.length >= LOCATING_GAUGES;
+  const alike = locating ? precedents(state, self, peers, silence.patternCount) : [];
+  const missed = alike.length > 0 && alike.every(({ microstrain }) => microstrain ** 2 > MISSED_PRECEDENT * remnant);
+  silence.precedented ||= missed;
   if ((alone || passing) && breaksHabit(gauge, peers, passing, remnant)) {
     silence.unexpected = true;
+    if (locating && !silence.precedented) return PATIENCE_S.unfamiliarLoad;
     return passing ? PATIENCE_S.alwaysResponded : PATIENCE_S.alwaysReached;
   }
-  const locating = !passing && others.length >= LOCATING_GAUGES;
-  const alike = locating ? precedents(state, self, peers, silence.patternCount) : [];
-  if (alike.length > 0) {
-    const missed = alike.every(({ microstrain }) => microstrain ** 2 > MISSED_PRECEDENT * remnant);
-    silence.unexpected = missed || (silence.unexpected && silence.evidence > DOUBT_BELOW);
-    if (missed) return PATIENCE_S.precedent;
-  }
+  if (alike.length > 0) silence.unexpected = missed || (silence.unexpected && silence.evidence > DOUBT_BELOW);
+  if (missed) return PATIENCE_S.precedent;
   const heavy = Math.sqrt(peers.variance) > LOAD_STEPS[isFlat(gauge.summary) ? 'flat' : 'flickering'] * step;
   if (!alone || !heavy) return Number.POSITIVE_INFINITY;
   if (passing && gauge.responses < HABIT_RESPONSES.passing) return PATIENCE_S.neverResponded;
@@ -110,25 +114,19 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
 
 function extendSilence(state: HealthState, self: Observed, peers: Peers): void {
   const { gauge, series } = self;
-  const { valid, variance, stepVariance } = gauge.summary;
-  gauge.silence ??= {
-    patternCount: state.patternCount - 1,
-    unexpected: false,
-    evidence: 0,
-    heaviestVariance: 0,
-    readings: 0,
-    varianceSum: 0,
-    stepVarianceSum: 0,
-  };
+  gauge.silence ??= createSilence(state.patternCount - 1);
   const { silence } = gauge;
   if (silence.evidence >= 1) return;
   silence.heaviestVariance = Math.max(silence.heaviestVariance, peers.variance);
-  silence.readings += valid;
-  silence.varianceSum += valid * variance;
-  silence.stepVarianceSum += valid * stepVariance;
+  listen(silence, self, peers);
   const weight = durationS(series) / patienceS(state, self, peers, silence);
-  silence.evidence += silence.unexpected ? weight : Math.min(weight, valid / FAINT_TEST_READINGS);
-  if (silence.evidence >= 1 && !silence.unexpected && respondsFaintly(gauge, silence)) gauge.silence = undefined;
+  silence.evidence += silence.unexpected ? weight : Math.min(weight, gauge.summary.valid / FAINT_TEST_READINGS);
+  if (silence.precedented) return;
+  const lastChance = silence.evidence >= 1 && !silence.unexpected;
+  if (echoesLoad(silence) || (lastChance && stirsUnderLoad(gauge, silence))) {
+    gauge.passedByVariance = Math.max(gauge.passedByVariance, silence.heaviestVariance);
+    gauge.silence = undefined;
+  }
 }
 
 function noteResponse(gauge: GaugeHealth, peers: Peers): void {

@@ -48,12 +48,17 @@ export interface Silence {
   patternCount: number;
   /** The gauge used to respond to loads like these. */
   unexpected: boolean;
+  /** It used to respond to one placed just the same, so that a faint response is no longer enough. */
+  precedented: boolean;
   /** The gauge is dead at 1. */
   evidence: number;
   heaviestVariance: number;
   readings: number;
   varianceSum: number;
   stepVarianceSum: number;
+  /** The part of `varianceSum` that follows the load. */
+  echoSum: number;
+  windows: number;
 }
 
 /** A value that readings have piled up against. */
@@ -179,6 +184,21 @@ export function createGaugeHealth(): GaugeHealth {
     silence: undefined,
     noisyMicrostrain: undefined,
     episode: undefined,
+  };
+}
+
+export function createSilence(patternCount: number): Silence {
+  return {
+    patternCount,
+    unexpected: false,
+    precedented: false,
+    evidence: 0,
+    heaviestVariance: 0,
+    readings: 0,
+    varianceSum: 0,
+    stepVarianceSum: 0,
+    echoSum: 0,
+    windows: 0,
   };
 }
 
