@@ -1,0 +1,4 @@
+# One pod that keeps everything on a volume, with no Kafka or InfluxDB.
+mode: embedded
+influx:
+  url: ""
