@@ -11,6 +11,10 @@ export interface CrackFinding extends FindingBase {
   onsetMs: number;
   /** Other gauges that moved too. With none, a debonded gauge would look the same. */
   neighbours: { channel: string; change: number }[];
+  /** Gauges whose member would explain the data about as well. Inspect those too. */
+  alternatives?: string[];
+  /** True when the damage seems to be on a member with no gauge, and `channel` is the gauge that shows it most. */
+  nearby?: boolean;
   /** True when a member seems to have stopped carrying load. */
   severed: boolean;
   /** How well the logistic regression tells baseline from now, for the gauge with each partner. */

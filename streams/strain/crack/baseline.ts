@@ -1,12 +1,7 @@
 import { median, sumOf } from './matrix.js';
 import { compare, learnPartners, type Partners, type Response, responseOf } from './partners.js';
-import { capLoad, hasGauges, merge, restrict, type Segment, toMatrix } from './segment.js';
-
-/** A gauge's change against its partner over one stretch of time, weighted by the partner's sum of squares. */
-export interface ChangePoint {
-  change: number;
-  weight: number;
-}
+import { type ChangePoint, scatterOf, weightOf } from './points.js';
+import { briskness, capLoad, hasGauges, merge, restrict, type Segment, toMatrix } from './segment.js';
 
 /** How one gauge behaved in parts of the baseline that its partner was not learned from. */
 export interface HeldOut {
@@ -35,6 +30,10 @@ export interface Baseline {
   blockLoad: number;
   /** The number of folds, were they all equally loaded. */
   effectiveFolds: number;
+  /** True if all gauges have the same signal but for scale, as on a test rig. */
+  onePattern: boolean;
+  /** How many separate crossings or lifts it is worth. */
+  loadings: number;
 }
 
 /** With fewer, held-out parts say too little about a gauge's scatter. */
@@ -43,6 +42,8 @@ export const MIN_FOLDS = 4;
 const MIN_LOAD_KEPT = 0.5;
 /** No fold weighs more than this many typical ones. */
 const FOLD_LOAD_CAP = 2;
+const SLOW_BRISKNESS = 0.6;
+const ONE_PATTERN_SHARE = 0.97;
 
 /** Learns the partners, and holds out each segment in turn to see how well they do. Undefined if there is too little. */
 export function fitBaseline(segments: readonly Segment[]): Baseline | undefined {
@@ -51,13 +52,17 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
   if (gauges.length < 2 || complete.length < MIN_FOLDS) return undefined;
   const typicalLoad = complete.map(({ load }) => load).sort((a, b) => b - a)[complete.length >> 2];
   const folds = complete.map((segment) => capLoad(restrict(segment, gauges), FOLD_LOAD_CAP * typicalLoad));
-  const { fromMs, toMs, rows, load, loadSquares } = merge(folds);
+  const whole = merge(folds);
+  const { fromMs, toMs, rows, load } = whole;
   const matrices = folds.map((fold) => toMatrix(fold, gauges));
   const total = matrices[0].map((_, i) => sumOf(matrices, (matrix) => matrix[i]));
   const size = gauges.length;
   const partners = learnPartners(total, size);
-  const responses = matrices.map((matrix) => {
-    const rest = total.map((product, i) => product - matrix[i]);
+  // A slow lift runs on into the next fold, which would give the answer away, so those are held out with it.
+  const reach = briskness(whole) < SLOW_BRISKNESS && folds.length >= 3 * MIN_FOLDS ? 1 : 0;
+  const responses = matrices.map((matrix, fold) => {
+    const held = matrices.slice(Math.max(0, fold - reach), fold + reach + 1);
+    const rest = total.map((product, i) => product - sumOf(held, (one) => one[i]));
     const comparison = compare(learnPartners(rest, size), matrix);
     return gauges.map((_, k) => responseOf(comparison, k));
   });
@@ -77,7 +82,9 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
     squares: gauges.map((_, k) => total[k * size + k]),
     rows,
     load,
-    blockLoad: loadSquares / load,
+    blockLoad: typicalBlockLoad(folds),
+    loadings: loadingsIn(folds),
+    onePattern: isOnePattern(whole),
     effectiveFolds: load ** 2 / sumOf(folds, (fold) => fold.load ** 2),
   };
 }
@@ -89,11 +96,11 @@ export function novelty({ heldOut, partners }: Baseline): number {
 
 function summarise(responses: Response[], unexplained: number): HeldOut {
   const points = responses.map(({ change, partnerSquares }) => ({ change, weight: partnerSquares }));
-  const partnerSquares = sumOf(points, ({ weight }) => weight);
+
   return {
     points,
-    scatter: Math.sqrt(sumOf(points, ({ change, weight }) => weight * change * change) / partnerSquares),
-    partnerSquares,
+    scatter: scatterOf(points),
+    partnerSquares: weightOf(points),
     residualSquares: Math.max(
       unexplained,
       sumOf(responses, (response) => response.residualSquares),
@@ -111,4 +118,27 @@ function wellCoveredGauges(segments: readonly Segment[]): number[] {
   const needed = MIN_LOAD_KEPT * loadWith([]);
   while (loadWith(ranked) < needed) ranked.pop();
   return ranked.sort((a, b) => a - b);
+}
+
+/** The squared entries of a matrix of rank one add up to its squared trace. */
+export function isOnePattern({ products, gauges, load }: Segment): boolean {
+  let squares = 0;
+  let next = 0;
+  for (let a = 0; a < gauges.length; a++) {
+    for (let b = 0; b <= a; b++) squares += (a === b ? 1 : 2) * products[next++] ** 2;
+  }
+  return squares > ONE_PATTERN_SHARE * (load * gauges.length) ** 2;
+}
+
+/** The load of a typical loaded block. A mean would be set by the few heaviest. */
+function typicalBlockLoad(segments: readonly Segment[]): number {
+  const loads = segments.map(({ load, loadSquares }) => loadSquares / load).sort((a, b) => b - a);
+  return loads[Math.floor(loads.length / 3)];
+}
+
+/** How many separate crossings or lifts some segments are worth. One of half the typical load counts in full. */
+export function loadingsIn(segments: readonly Segment[]): number {
+  const fullLoad = typicalBlockLoad(segments) / 2;
+  const blocks = ({ load, loadSquares }: Segment): number => Math.min(load / fullLoad, load ** 2 / loadSquares);
+  return sumOf(segments, (segment) => briskness(segment) * blocks(segment));
 }

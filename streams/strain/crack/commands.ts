@@ -1,9 +1,9 @@
 import type { BaselineAction, DetectorContext, Outcome } from '../../model/messages.js';
 import { fitBaseline, MIN_FOLDS } from './baseline.js';
 import { endRecord } from './detector.js';
-import { endFindings } from './findings.js';
-import { compactFolds, createLearning, showsLoad } from './learning.js';
+import { compactFolds, createLearning, fitLoaded } from './learning.js';
 import { reportBaseline } from './report.js';
+import { endFindings } from './revise.js';
 import { hasGauges, restrict, type Segment, withoutGauge } from './segment.js';
 import { type CrackState, startWatch } from './state.js';
 
@@ -32,9 +32,10 @@ function carryOut(state: CrackState, action: BaselineAction, context: DetectorCo
 function close(state: CrackState, context: DetectorContext): Refusal {
   if (state.phase.watch) return 'The baseline is already closed. Extend it or redo it.';
   endRecord(state, context);
+  // Its last block may have completed it.
   if (!state.phase.learning) return undefined;
-  const baseline = fitBaseline(state.phase.learning.segments);
-  if (!baseline || !showsLoad(baseline)) {
+  const baseline = fitLoaded(state.phase.learning.segments);
+  if (!baseline) {
     return `The baseline needs at least ${MIN_FOLDS} crossings, lifts or 10 s spells of load, seen by two sound gauges. Send more data first.`;
   }
   startWatch(state, baseline);

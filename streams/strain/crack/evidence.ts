@@ -1,9 +1,10 @@
 import { type CrackFinding, VIRTUAL_PARTNER } from '../../model/findings/crack.js';
-import type { ChangePoint } from './baseline.js';
-import { type Separation, separate } from './logistic.js';
+import type { Span } from './horizons.js';
+import type { Scene } from './inquiry.js';
+import { separate } from './logistic.js';
 import { sumOf } from './matrix.js';
+import { type ChangePoint, scatterOf } from './points.js';
 import { type Segment, squaresOf } from './segment.js';
-import { type CrackState, channelAt, type Watch } from './state.js';
 
 /** A pair's points, as [partner, gauge] root mean squares in microstrain, and the fit between them. */
 export interface PairPlot {
@@ -32,22 +33,17 @@ export function rounded(value: number): number {
   return Number(value.toPrecision(4));
 }
 
-export function pairEvidence(
-  state: CrackState,
-  { baseline }: Watch,
-  current: Segment[],
-  minChange: number,
-): PairEvidence {
+export function pairEvidence({ baseline, channels, settings }: Scene, current: Span[]): PairEvidence {
   const amplitudes = (segments: Segment[]): number[][] =>
     baseline.gauges.map((gauge) => {
       const row = segments.map((segment) => rounded(Math.sqrt(squaresOf(segment, gauge) / segment.rows)));
       return row.some(Number.isNaN) ? [] : row;
     });
   return {
-    channels: baseline.gauges.map((_, place) => channelAt(state, baseline, place)),
+    channels,
     baseline: amplitudes(baseline.folds),
-    current: amplitudes(current),
-    minChange,
+    current: amplitudes(current.map(({ segment }) => segment)),
+    minChange: settings.crack.minChange,
   };
 }
 
@@ -61,11 +57,8 @@ export function plotPair(evidence: PairEvidence, gauge: number, partner: number)
   const changes = (points: number[][]): ChangePoint[] =>
     points.map(([x, y]) => ({ change: Math.log(y / x / ratio), weight: x * y }));
   const before = changes(baseline);
-  const scatter = Math.sqrt(
-    sumOf(before, ({ change, weight }) => weight * change ** 2) / sumOf(before, ({ weight }) => weight),
-  );
-  const margin = Math.max(evidence.minChange, PAIR_MARGIN_DEVIATIONS * scatter);
-  const { accuracy, boundary }: Separation = separate(before, changes(current), margin);
+  const margin = Math.max(evidence.minChange, PAIR_MARGIN_DEVIATIONS * scatterOf(before));
+  const { accuracy, boundary } = separate(before, changes(current), margin);
   return { baseline, current, accuracy, slope: Number.isNaN(boundary) ? null : ratio * Math.exp(boundary) };
 }
 

@@ -1,4 +1,5 @@
 import type { Baseline } from './baseline.js';
+import { marginOf } from './margin.js';
 import { sumOf } from './matrix.js';
 import { type Comparison, compare, dropReference, type Response, responseOf } from './partners.js';
 import { type Segment, toMatrix } from './segment.js';
@@ -7,79 +8,85 @@ import { type Segment, toMatrix } from './segment.js';
 export interface Reading extends Response {
   /** The gauge's place in the baseline. */
   place: number;
-  /** How large a change a healthy structure could show in this much data. */
+  /** How large a change a healthy structure could show in this data. */
   margin: number;
+  /** The same, had the gauge fitted its partner as well as it did in the baseline. */
+  usualMargin: number;
   /** The residual's sum of squares on a healthy structure. */
   expectedSquares: number;
+  /** The residual that a change of gain leaves, over the expected one. */
+  misfit: number;
+  /** The gauge's share of the load, over its share in the baseline. */
+  exposure: number;
+  /** How much taking this gauge out would calm the others. */
+  disturbance: number;
 }
 
-export interface Explanation {
+/** Some data, with each sound gauge read against its partner. */
+export interface Survey {
   comparison: Comparison;
+  /** The gauges that partners are made from. */
+  steady: Reading[];
+}
+
+export interface Explanation extends Survey {
   /** The gauges that had to be taken out of the partners, each read against the rest. */
   moved: Reading[];
-  steady: Reading[];
   /** True if the steady gauges relate to each other as they did in the baseline. */
   familiar: boolean;
 }
 
-/** A margin in standard errors, before it is widened for a baseline of few folds. */
-const STANDARD_ERRORS = 4.5;
-/** A lasting shift in the mix of loads does not average out. This allows for it, in deviations of one block. */
-const LOAD_MIX_DEVIATIONS = 1.5;
-const MAX_BLOCKS_IN_FOLD = 16;
-/** A change must also stand out from the part of the gauge that its partner cannot predict. */
-const MISFIT_SHARE = 0.4;
 /** The mean residual, over the expected one, above which gauges no longer relate as they did. */
 const FAMILIAR_RESIDUAL = 4;
 /** A crack is local: it moves at most a third of the gauges, and at most this many. */
 const MAX_MOVED = 8;
 /** What a crack leaves on distant gauges, as a share of its own disturbance. */
 const FAR_FIELD = 0.02;
+/** A misfit of up to this many times the expected one is no disturbance. */
+const ORDINARY_MISFIT = 2;
+/** Load that happens to fall on one gauge narrows its margin only this far, since it may be a single loading. */
+const MAX_EXPOSURE = 1.5;
+/** A gain above one amplifies a gauge's usual misfit with its signal. A crack accounts for at most this much. */
+const MAX_GAIN = 2;
 
-/** The margin of a gauge whose partner has `growth` times its usual residual, given `share` of the baseline's load. */
-export function marginOf(baseline: Baseline, place: number, share: number, growth: number, misfit: number): number {
-  const { scatter, residualSquares, partnerSquares } = baseline.heldOut[place];
-  const folds = baseline.effectiveFolds;
-  const blocksInFold = Math.min(MAX_BLOCKS_IN_FOLD, baseline.load / baseline.blockLoad / folds);
-  const chance = STANDARD_ERRORS * (1 + 4 / folds) * Math.sqrt((1 / share + 1) / folds);
-  const loadMix = LOAD_MIX_DEVIATIONS * Math.sqrt(blocksInFold);
-  const unpredicted = Math.sqrt(Math.max(misfit, (growth * residualSquares) / partnerSquares));
-  // Noise in a partner shrinks the ratio by the square of its share, so that term takes over on a weak signal.
-  const margin = Math.max(
-    scatter * Math.sqrt(growth) * Math.max(chance, loadMix),
-    unpredicted * Math.max(MISFIT_SHARE, 2 * unpredicted),
-  );
-  return Number.isNaN(margin) ? Infinity : margin;
-}
-
-/**
- * Looks for the fewest gauges whose change accounts for a segment. One changed gauge disturbs every partner that it is
- * part of, so the most disturbed is taken out and the others are read again. A load pattern that the baseline never
- * saw disturbs the gauges whichever few are taken out.
- */
-export function explain(baseline: Baseline, segment: Segment, known: number[], minChange: number): Explanation {
+export function survey(baseline: Baseline, segment: Segment, minChange: number): Survey {
   const comparison = compare(baseline.partners, toMatrix(segment, baseline.gauges));
   baseline.gauges.forEach((gauge, place) => {
     if (!segment.gauges.includes(gauge)) dropReference(comparison, place);
   });
-  const present = [...comparison.references];
-  const budget = Math.min(present.length - 1, Math.max(1, Math.min(MAX_MOVED, Math.floor(present.length / 3))));
-  const read = (places: number[]): Reading[] => readGauges(baseline, segment, comparison, places, minChange);
+  return { comparison, steady: readGauges(baseline, segment, comparison, [...comparison.references], minChange) };
+}
+
+/**
+ * Looks for the fewest gauges, beside the `known` ones, whose change accounts for a segment. One changed gauge disturbs
+ * every partner that it is part of, so the most disturbed is taken out and the others are read again. A load pattern
+ * that the baseline never saw disturbs the gauges whichever few are taken out.
+ */
+export function explain(baseline: Baseline, segment: Segment, known: number[], minChange: number): Explanation {
+  let { comparison, steady } = survey(baseline, segment, minChange);
+  if (steady.length < 2) return { comparison, steady, moved: [], familiar: false };
+  const budget = Math.max(1, Math.min(MAX_MOVED, Math.floor(steady.length / 3))) + Math.max(0, known.length - 1);
+  const strongest = mostDisturbed(steady).disturbance;
   const moved: number[] = [];
-  let steady = read(present);
-  let strongest = 0;
-  while (moved.length < budget) {
-    const next =
-      steady.find(({ place }) => known.includes(place)) ?? (isQuiet(steady) ? undefined : mostDisturbed(steady));
-    if (!next) break;
-    strongest = Math.max(strongest, disturbance(next));
-    moved.push(next.place);
-    dropReference(comparison, next.place);
-    steady = read([...comparison.references]);
+  while (steady.length > 1) {
+    const cracked = steady.find(({ place }) => known.includes(place));
+    if (!cracked && (moved.length >= budget || isQuiet(steady))) break;
+    const { place } = cracked ?? mostDisturbed(steady);
+    moved.push(place);
+    dropReference(comparison, place);
+    steady = readGauges(baseline, segment, comparison, [...comparison.references], minChange);
   }
-  const familiar =
-    present.length >= 2 && (isQuiet(steady) || disturbance(mostDisturbed(steady)) < FAR_FIELD * strongest);
-  return { comparison, moved: read(moved), steady, familiar };
+  const familiar = isQuiet(steady) || mostDisturbed(steady).disturbance < FAR_FIELD * strongest;
+  return { comparison, moved: readGauges(baseline, segment, comparison, moved, minChange), steady, familiar };
+}
+
+export function mostDisturbed(readings: Reading[]): Reading {
+  return readings.reduce((a, b) => (b.disturbance > a.disturbance ? b : a));
+}
+
+/** How many times larger a gauge's residual has become through the gauges taken out of its partner. */
+export function growthOf(baseline: Baseline, comparison: Comparison, place: number): number {
+  return comparison.unexplained[place] / baseline.partners.unexplained[place];
 }
 
 function readGauges(
@@ -93,22 +100,18 @@ function readGauges(
   const others = [...references];
   const loadShare = sumOf(others, (k) => products[k * size + k]) / sumOf(others, (k) => baseline.squares[k]);
   // Noise grows with time and a partner's error with load. The larger share covers any mixture of the two.
-  const share = Math.max(segment.rows / baseline.rows, loadShare);
+  const residualShare = Math.max(segment.rows / baseline.rows, loadShare);
   return places.map((place) => {
     const { change, partnerSquares, residualSquares, misfitSquares } = responseOf(comparison, place);
     const heldOut = baseline.heldOut[place];
-    const growth = unexplained[place] / baseline.partners.unexplained[place];
-    const expectedSquares = heldOut.residualSquares * growth * share;
-    // A gain above one amplifies the gauge's usual misfit with its signal.
-    const misfit = misfitSquares / Math.max(1, 1 + change) ** 2;
-    const excess = Math.max(1, misfit / expectedSquares);
-    const margin = marginOf(
-      baseline,
-      place,
-      partnerSquares / heldOut.partnerSquares,
-      growth * excess,
-      misfit / partnerSquares,
-    );
+    const growth = growthOf(baseline, comparison, place);
+    const expectedSquares = heldOut.residualSquares * growth * residualShare;
+    const ownMisfit = misfitSquares / Math.min(MAX_GAIN, Math.max(1, 1 + change)) ** 2;
+    const misfit = ownMisfit / expectedSquares;
+    const exposure = partnerSquares / heldOut.partnerSquares / loadShare;
+    const share = loadShare * Math.min(exposure, MAX_EXPOSURE);
+    const margin = marginOf(baseline, place, { share, growth, misfit, unpredicted: ownMisfit / partnerSquares });
+    const excessSquares = residualSquares - Math.min(misfitSquares, ORDINARY_MISFIT * expectedSquares);
     return {
       place,
       change,
@@ -116,7 +119,11 @@ function readGauges(
       residualSquares,
       misfitSquares,
       expectedSquares,
+      misfit,
+      exposure,
       margin: Math.max(minChange, margin),
+      usualMargin: Math.max(minChange, marginOf(baseline, place, { share, growth })),
+      disturbance: excessSquares / (unexplained[place] * residualShare),
     };
   });
 }
@@ -126,13 +133,4 @@ function isQuiet(readings: Reading[]): boolean {
   return (
     residual <= FAMILIAR_RESIDUAL * readings.length && readings.every(({ change, margin }) => Math.abs(change) < margin)
   );
-}
-
-/** The residual beyond the expected, in units of it. The part that follows the partner counts in full. */
-export function disturbance({ residualSquares, misfitSquares, expectedSquares }: Reading): number {
-  return (residualSquares - Math.min(misfitSquares, 2 * expectedSquares)) / expectedSquares;
-}
-
-function mostDisturbed(readings: Reading[]): Reading {
-  return readings.reduce((a, b) => (disturbance(b) > disturbance(a) ? b : a));
 }

@@ -1,92 +1,109 @@
 import type { CrackFinding } from '../../model/findings/crack.js';
 import type { DetectorContext } from '../../model/messages.js';
-import type { ChangePoint } from './baseline.js';
 import { pairEvidence, pairsOf } from './evidence.js';
-import type { Explanation, Reading } from './explain.js';
-import type { Horizon } from './horizons.js';
-import { accuracyNeeded, changePoints, separateFromBaseline } from './scores.js';
-import { toMatrix } from './segment.js';
-import { type CrackState, channelAt, type Watch } from './state.js';
+import { horizonOf, MIN_STEPS } from './horizons.js';
+import { type Inquiry, inquire, type Mover, onsetMsOf } from './inquiry.js';
+import { type Located, locateCracks } from './locate.js';
+import { meanChange, onsetOf } from './points.js';
+import { neighboursIn } from './revise.js';
+import { withoutGauge } from './segment.js';
+import { hasShedLoad, isSilent, loadTakers, showUngaugedDamage } from './severed.js';
+import type { CrackState } from './state.js';
 
-interface Mover extends Reading {
-  channel: string;
-  accuracy: number;
-  significant: boolean;
-  onsetMs: number;
-}
+/** What a new finding says of the structure. */
+type Evidence = Omit<CrackFinding, 'kind' | 'subject' | 'atMs' | 'updatedMs' | 'active' | 'baselineVersion'>;
 
-const SEVERED_CHANGE = -0.85;
+/** A gauge that stopped responding no earlier than this before its neighbours moved may be on the severed member. */
+const COINCIDENCE_MS = 120_000;
 
-export function reviseFindings(
-  state: CrackState,
-  watch: Watch,
-  horizon: Horizon,
-  explanation: Explanation,
-  context: DetectorContext,
-): void {
-  const { baseline } = watch;
-  const matrices = horizon.segments.map((segment) => toMatrix(segment, baseline.gauges));
-  const movers = explanation.moved.map((reading): Mover => {
-    const channel = channelAt(state, baseline, reading.place);
-    const points = changePoints(explanation, reading.place, matrices);
-    const { accuracy } = separateFromBaseline(baseline, reading, points);
-    const lasting = points.slice(-3).every(({ change }) => change / reading.change > 0.4);
-    const significant = accuracy >= accuracyNeeded(context.settings, channel) && lasting;
-    return { ...reading, channel, accuracy, significant, onsetMs: horizon.segments[onsetOf(points)].fromMs };
-  });
-  const significant = movers.filter((mover) => mover.significant);
-  const lead = movers[0];
-  if (!lead?.significant) return;
-  const cracks = significant.filter(
-    (mover) => mover === lead || (significant.length <= 2 && Math.abs(mover.change) > 0.45 * Math.abs(lead.change)),
-  );
-  for (const mover of cracks) {
-    const neighbours = significant
-      .filter((other) => !cracks.includes(other))
-      .map(({ channel, change }) => ({ channel, change }));
-    const severed = mover.change < SEVERED_CHANGE;
-    if ((severed && neighbours.length === 0) || state.findings.some(({ channel }) => channel === mover.channel))
-      continue;
-    const finding: CrackFinding = {
-      kind: 'crack',
-      subject: mover.channel,
-      channel: mover.channel,
-      atMs: horizon.total.toMs,
-      updatedMs: horizon.total.toMs,
-      active: true,
-      change: mover.change,
-      onsetMs: mover.onsetMs,
-      neighbours,
-      severed,
-      pairs: pairsOf(
-        pairEvidence(state, watch, horizon.segments, context.settings.crack.minChange),
-        mover.place,
-        mover.accuracy,
-      ),
-      baselineVersion: state.version,
-    };
+/** Raises a finding for each member that a horizon shows to have changed, and tells whether there was one. */
+export function raiseFindings(state: CrackState, first: Inquiry, context: DetectorContext): boolean {
+  const inquiry = sinceOnset(first);
+  const found = inquiry ? diagnose(state, inquiry) : [];
+  const atMs = first.horizon.segment.toMs;
+  for (const evidence of found) {
+    const identity = { kind: 'crack', subject: evidence.channel, atMs, updatedMs: atMs, active: true } as const;
+    const finding = { ...identity, ...evidence, baselineVersion: state.version };
     state.findings.push(finding);
     context.emit({ type: 'finding', finding: { ...finding } });
   }
+  return found.length > 0;
 }
 
-/** The first point of the run of latest points that departs most surely from no change. */
-function onsetOf(points: ChangePoint[]): number {
-  let [onset, best, sum, weight] = [0, 0, 0, 0];
-  for (let i = points.length - 1; i >= 0; i--) {
-    sum += points[i].weight * points[i].change;
-    weight += points[i].weight;
-    if ((sum * sum) / weight > best) [onset, best] = [i, (sum * sum) / weight];
-  }
-  return onset;
+/** A horizon that straddles the onset blurs which gauge the others follow, so only what came after it is used. */
+function sinceOnset(inquiry: Inquiry): Inquiry | undefined {
+  const fresh = inquiry.movers.filter(({ place }) => !inquiry.known.includes(place));
+  const lead = fresh.find(({ changed }) => changed) ?? fresh.at(0);
+  if (!lead) return undefined;
+  const onset = onsetOf(lead.points);
+  if (onset === 0 && inquiry.movers.length === 1) return inquiry;
+  const spans = inquiry.horizon.spans.slice(onset + 1);
+  return spans.length >= MIN_STEPS ? inquire(inquiry, horizonOf(spans)) : undefined;
 }
 
-export function endFindings(state: CrackState, context: DetectorContext, ended: CrackFinding[]): void {
-  state.findings = state.findings.filter((finding) => !ended.includes(finding));
-  for (const finding of ended) {
-    context.emit({
-      type: 'finding',
-      finding: { ...finding, active: false, updatedMs: Math.max(state.latestMs, finding.updatedMs + 1) },
-    });
+function diagnose(state: CrackState, inquiry: Inquiry): Evidence[] {
+  const takers = loadTakers(inquiry).filter(({ place }) => !inquiry.known.includes(place));
+  if (takers.length === 0) return [];
+  const severed = findSevered(state, inquiry, takers);
+  if (severed) return [severed];
+  const located = locateCracks(withoutSilent(inquiry)).filter((one) => isNews(state, one));
+  if (located.length > 0) {
+    const named = [...state.findings, ...located.map(({ mover }) => mover)];
+    return located.map((one) => describe(one, named));
   }
+  if (state.findings.length > 0 || !showUngaugedDamage(inquiry, takers)) return [];
+  return [{ ...describe({ mover: takers[0], inquiry, alternatives: [] }, [takers[0]]), nearby: true }];
+}
+
+/** A gauge that fell silent as others took up its load. */
+function findSevered(state: CrackState, inquiry: Inquiry, takers: Mover[]): Evidence | undefined {
+  const { channels, known, movers } = inquiry;
+  const flagged = [...state.unresponsiveSinceMs]
+    .filter(([, sinceMs]) => sinceMs >= onsetMsOf(inquiry, takers[0]) - COINCIDENCE_MS)
+    .map(([channel]) => channels.indexOf(channel));
+  const silent = [...flagged, ...movers.filter(isSilent).map(({ place }) => place)].find(
+    (place) => place >= 0 && !known.includes(place) && hasShedLoad(inquiry, place, takers),
+  );
+  if (silent === undefined) return undefined;
+  const channel = channels[silent];
+  const shown = describe({ mover: takers[0], inquiry, alternatives: [] }, [...state.findings, { channel }]);
+  if (state.findings.some(({ atMs }) => atMs >= shown.onsetMs)) return undefined;
+  const pairs = takers.map(({ channel: partner, accuracy }) => ({ partner, accuracy }));
+  return { ...shown, channel, change: -1, severed: true, pairs };
+}
+
+/** A silent gauge whose load nobody took up has failed. Gauge health will say so; until then it must hide nothing. */
+function withoutSilent(inquiry: Inquiry): Inquiry {
+  const silent = inquiry.movers.filter(isSilent).map(({ place }) => inquiry.baseline.gauges[place]);
+  if (silent.length === 0) return inquiry;
+  const spans = inquiry.horizon.spans.map((span) => ({ ...span, segment: silent.reduce(withoutGauge, span.segment) }));
+  return inquire(inquiry, horizonOf(spans));
+}
+
+/** Load shed by a member with no working gauge cannot be regressed out, so only a later step is a further crack. */
+function isNews({ findings }: CrackState, { mover, inquiry }: Located): boolean {
+  const unseen = findings.filter(
+    ({ channel, nearby }) => nearby || !inquiry.movers.some((other) => other.channel === channel),
+  );
+  if (unseen.length === 0) return true;
+  const after = Math.max(inquiry.recent[MIN_STEPS - 1].segment.toMs, ...unseen.map(({ atMs }) => atMs));
+  return (
+    onsetMsOf(inquiry, mover) >= after &&
+    !unseen.some(({ neighbours }) => neighbours.some(({ channel }) => channel === mover.channel))
+  );
+}
+
+function describe({ mover, inquiry, alternatives }: Located, named: { channel: string }[]): Evidence {
+  return {
+    channel: mover.channel,
+    // The first point may hold some time from before the change.
+    change: meanChange(mover.points.slice(1)),
+    onsetMs: onsetMsOf(inquiry, mover),
+    neighbours: neighboursIn(inquiry, named),
+    alternatives: alternatives
+      .map((place) => inquiry.channels[place])
+      .filter((name) => !named.some(({ channel }) => channel === name)),
+    severed: false,
+    pairs: pairsOf(pairEvidence(inquiry, inquiry.horizon.spans), mover.place, mover.accuracy),
+  };
 }

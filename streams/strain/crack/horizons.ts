@@ -1,11 +1,17 @@
+import { sumOf } from './matrix.js';
 import { merge, type Segment } from './segment.js';
-import type { Span } from './state.js';
 
-/** The latest steps, judged together. Short horizons find large changes quickly, and long ones small changes surely. */
-export interface Horizon {
-  segments: Segment[];
-  total: Segment;
+/** One or more steps of recent loading that was familiar enough to judge. A step is about one loaded block. */
+export interface Span {
+  segment: Segment;
   steps: number;
+  /** How many separate crossings or lifts the steps are worth. */
+  loadings: number;
+}
+
+/** The latest spans, judged together. Short horizons find large changes quickly, and long ones small changes surely. */
+export interface Horizon extends Span {
+  spans: Span[];
 }
 
 /** No verdict rests on fewer steps. */
@@ -14,37 +20,40 @@ const HORIZON_STEPS = [MIN_STEPS, 6, 12, 24, 48, 96, 192];
 const SPANS_OF_A_SIZE = 3;
 const LONGEST_SPAN_STEPS = 32;
 
-/** Adds a step. When there are too many spans of one length, the oldest two become one, or drop out if long. */
-export function remember(recent: Span[], step: Segment): void {
-  recent.push({ segment: step, steps: 1 });
+/** Adds a step. When there are too many spans of one length, the oldest two become one, or the oldest drops out. */
+export function remember(recent: Span[], segment: Segment, loadings: number): void {
+  recent.push({ segment, steps: 1, loadings });
   for (let steps = 1; recent.filter((span) => span.steps === steps).length > SPANS_OF_A_SIZE; steps *= 2) {
     const oldest = recent.findIndex((span) => span.steps === steps);
     if (steps === LONGEST_SPAN_STEPS) recent.shift();
-    else
-      recent.splice(oldest, 2, {
-        segment: merge([recent[oldest].segment, recent[oldest + 1].segment]),
-        steps: 2 * steps,
-      });
+    else recent.splice(oldest, 2, join(recent.slice(oldest, oldest + 2)));
   }
+}
+
+export function horizonOf(spans: Span[]): Horizon {
+  return { ...join(spans), spans };
 }
 
 /** The shortest run of latest spans with at least `steps` steps, or all of them. */
-export function latest(recent: Span[], steps: number): Horizon {
+export function latest(recent: Span[], steps: number): Span[] {
   let first = recent.length;
-  let covered = 0;
-  while (first > 0 && covered < steps) covered += recent[--first].steps;
-  const segments = recent.slice(first).map(({ segment }) => segment);
-  return { segments, total: merge(segments), steps: covered };
+  for (let covered = 0; first > 0 && covered < steps; ) covered += recent[--first].steps;
+  return recent.slice(first);
 }
 
-/** The horizons to judge after step number `step`, shortest first: each one three times over its own length. */
-export function dueHorizons(recent: Span[], step: number): Horizon[] {
-  const horizons: Horizon[] = [];
-  if (recent.length < MIN_STEPS) return horizons;
-  for (const steps of HORIZON_STEPS) {
-    if (step % (steps / MIN_STEPS) !== 0) break;
-    const horizon = latest(recent, steps);
-    if (horizon.steps !== horizons.at(-1)?.steps) horizons.push(horizon);
-  }
-  return horizons;
+/** Every horizon, shortest first. Given a step's number, only those due: each comes up three times over its length. */
+export function horizonsOf(recent: Span[], step = 0): Horizon[] {
+  if (recent.length < MIN_STEPS) return [];
+  return HORIZON_STEPS.filter((steps) => step % (steps / MIN_STEPS) === 0)
+    .map((steps) => latest(recent, steps))
+    .filter((spans, i, all) => spans.length !== all[i - 1]?.length)
+    .map(horizonOf);
+}
+
+function join(spans: Span[]): Span {
+  return {
+    segment: merge(spans.map(({ segment }) => segment)),
+    steps: sumOf(spans, ({ steps }) => steps),
+    loadings: sumOf(spans, ({ loadings }) => loadings),
+  };
 }

@@ -14,7 +14,7 @@ export function joinGauges(state: CrackState, watch: Watch, step: Segment): void
   if (!step.gauges.some(isNew)) return;
   watch.joining ??= createLearning(false);
   learn(watch.joining, step);
-  const recent = completeBaseline(watch.joining, step.toMs);
+  const recent = completeBaseline(watch.joining);
   if (!recent) return;
   watch.joining = undefined;
   const joined = recent.gauges

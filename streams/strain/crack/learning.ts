@@ -1,5 +1,4 @@
-import { type Baseline, fitBaseline, novelty } from './baseline.js';
-import { sumOf } from './matrix.js';
+import { type Baseline, fitBaseline, isOnePattern, loadingsIn, novelty } from './baseline.js';
 import { compact, merge, peakRms, type Segment, segmentsToKeep } from './segment.js';
 
 /** A baseline in the making. */
@@ -7,36 +6,59 @@ export interface Learning {
   segments: Segment[];
   /** True if only an operator may close it. */
   heldOpen: boolean;
-  /** The number of loadings at which to see again whether it is complete. */
+  fromMs?: number;
+  toMs: number;
+  /** The time for which there was data, idle or not. */
+  recordedMs: number;
+  /** The number of loadings at which to fit it again, to see whether it is complete. */
   nextCheck: number;
   /** From 0 to 1. It never goes back. */
   progress: number;
-  fromMs?: number;
 }
 
-/** A block with less than this share of a typical loaded block's power is idle. */
+/** A block in which no gauge moves this much, in microstrain, is idle on any structure. */
+const IDLE_RMS = 0.3;
+/** So is one with less than this share of a typical loaded block's load. */
 export const IDLE_SHARE = 0.01;
-/** One load pattern, repeated without pause as on a test rig, is learned from this many loaded blocks. */
-const REPEATED_LOADINGS = 22;
-/** Anything else needs at least this many, and is closed at the latest after `MAX_LOADINGS`. */
-const VARIED_LOADINGS = 36;
-const MAX_LOADINGS = 400;
-/** The baseline has seen enough variety once unseen parts fit nearly as well as seen ones. */
+/** One load pattern, repeated without pause as on a test rig, is learned in this time. */
+const REPEATED_MS = 220_000;
+/** Loading is without pause if blocks of equal load would fill this share of the time. */
+const STEADY_SHARE = 0.85;
+const BLOCK_MS = 10_000;
+/** Anything else needs this long, which is more than a load test's triggered records add up to, and this many loadings. */
+const VARIED_MS = 480_000;
+const VARIED_LOADINGS = 20;
+/** The baseline has seen enough variety once unseen parts fit nearly as well as seen ones... */
 const SETTLED_NOVELTY = 1.25;
-/** Below this, in microstrain, the structure may have seen only wind; a day of it is taken as its working load. */
+/** ...a demand that eases as time passes, so that every loaded structure gets a baseline within hours. */
+const PATIENCE_MS = 2 * 3_600_000;
+/** Below this, in microstrain, the structure may have seen only wind. A day of it is taken as its working load. */
 const WORKING_RMS = 3;
 const DAY_MS = 86_400_000;
-/** The typical gauge's partner must explain this share of it, or the gauges show only noise. */
+/** Partners must explain this share of two gauges, or the gauges show only noise. */
 const MIN_EXPLAINED = 0.5;
 const CHECK_GROWTH = 1.1;
+const ALMOST_DONE = 0.95;
 
 export function createLearning(heldOpen: boolean): Learning {
-  return { segments: [], heldOpen, nextCheck: REPEATED_LOADINGS, progress: 0 };
+  return { segments: [], heldOpen, toMs: 0, recordedMs: 0, nextCheck: 0, progress: 0 };
+}
+
+/** Whether a block is long enough to stand by itself. */
+export function isFullBlock({ fromMs, toMs }: Segment): boolean {
+  return toMs - fromMs > 0.99 * BLOCK_MS;
+}
+
+export function isIdle(block: Segment): boolean {
+  return block.gauges.length < 2 || !Number.isFinite(block.loadSquares) || peakRms(block) < IDLE_RMS;
 }
 
 /** Adds a block, and forgets what has since turned out to be idle. */
 export function learn(learning: Learning, block: Segment): void {
   learning.fromMs ??= block.fromMs;
+  learning.toMs = block.toMs;
+  learning.recordedMs += block.toMs - block.fromMs;
+  if (isIdle(block)) return;
   const segments = [...learning.segments, block];
   // The third strongest sets the scale, so that a glitch or two cannot make everything else look idle.
   const strong = segments.map(({ load, rows }) => load / rows).sort((a, b) => b - a)[2] ?? 0;
@@ -49,42 +71,34 @@ export function compactFolds(segments: Segment[]): void {
 }
 
 /** The finished baseline, once it has run for `fixedS`, or without that has seen enough loading and variety. */
-export function completeBaseline(learning: Learning, nowMs: number, fixedS?: number): Baseline | undefined {
-  const elapsedMs = nowMs - (learning.fromMs ?? nowMs);
-  if (fixedS !== undefined) {
-    learning.progress = Math.min(0.99, elapsedMs / (1000 * fixedS));
-    return elapsedMs >= 1000 * fixedS && !learning.heldOpen ? fitBaseline(learning.segments) : undefined;
-  }
-  const { segments } = learning;
-  const loadings = sumOf(segments, ({ load }) => load) ** 2 / sumOf(segments, ({ loadSquares }) => loadSquares);
-  advance(learning, loadings / (2 * VARIED_LOADINGS));
-  if (loadings < learning.nextCheck || learning.heldOpen) return undefined;
-  learning.nextCheck = Math.min(loadings * CHECK_GROWTH, loadings + MAX_LOADINGS);
+export function completeBaseline(learning: Learning, fixedS?: number): Baseline | undefined {
+  const { segments, fromMs = 0, toMs, heldOpen } = learning;
+  if (segments.length === 0) return undefined;
+  const loadings = loadingsIn(segments);
+  const progress = fixedS === undefined ? progressOf(learning, loadings) : (toMs - fromMs) / (1000 * fixedS);
+  learning.progress = Math.max(learning.progress, ALMOST_DONE * Math.min(1, progress));
+  if (progress < 1 || heldOpen || loadings < learning.nextCheck) return undefined;
+  learning.nextCheck = loadings * CHECK_GROWTH;
+  const baseline = fitLoaded(segments);
+  if (!baseline || fixedS !== undefined) return baseline;
+  return novelty(baseline) <= SETTLED_NOVELTY + (learning.recordedMs / PATIENCE_MS) ** 2 ? baseline : undefined;
+}
+
+/** The baseline of some segments, if their gauges move together as they do under load and not under noise. */
+export function fitLoaded(segments: Segment[]): Baseline | undefined {
   const baseline = fitBaseline(segments);
-  if (!baseline || !showsLoad(baseline)) return undefined;
-  const total = merge(baseline.folds);
-  if (Math.max(...baseline.folds.map(peakRms)) < WORKING_RMS && elapsedMs < DAY_MS) return undefined;
-  const settled = (SETTLED_NOVELTY - 1) / Math.max(novelty(baseline) - 1, 1e-9);
-  const needed = isOnePattern(total) ? REPEATED_LOADINGS : VARIED_LOADINGS;
-  return loadings >= MAX_LOADINGS || (loadings >= needed && settled >= 1) ? baseline : undefined;
+  const explained = baseline?.heldOut.filter(
+    ({ residualSquares }, k) => residualSquares < (1 - MIN_EXPLAINED) * baseline.squares[k],
+  );
+  return explained && explained.length >= 2 ? baseline : undefined;
 }
 
-/** Whether the gauges move together, as they do under load and not under noise. */
-export function showsLoad({ heldOut, squares }: Baseline): boolean {
-  const unexplained = heldOut.map(({ residualSquares }, k) => residualSquares / squares[k]);
-  return unexplained.filter((share) => share < 1 - MIN_EXPLAINED).length >= 2;
-}
-
-function advance(learning: Learning, progress: number): void {
-  learning.progress = Math.max(learning.progress, Math.min(0.99, progress / Math.hypot(1, progress)));
-}
-
-/** The squared entries of a matrix of rank one add up to its squared trace. */
-function isOnePattern({ products, gauges, load }: Segment): boolean {
-  let squares = 0;
-  let next = 0;
-  for (let a = 0; a < gauges.length; a++) {
-    for (let b = 0; b <= a; b++) squares += (a === b ? 1 : 2) * products[next++] ** 2;
-  }
-  return squares > 0.97 * (load * gauges.length) ** 2;
+/** The share that it has seen of the least time and loading that will do. */
+function progressOf({ segments, recordedMs }: Learning, loadings: number): number {
+  if (segments.every((segment) => peakRms(segment) < WORKING_RMS)) return recordedMs / DAY_MS;
+  const total = merge(segments);
+  const steady = (total.load ** 2 / total.loadSquares) * BLOCK_MS > STEADY_SHARE * recordedMs;
+  if (steady && isOnePattern(total)) return recordedMs / REPEATED_MS;
+  const needed = VARIED_LOADINGS / (recordedMs > PATIENCE_MS ? 2 : 1);
+  return Math.min(recordedMs / VARIED_MS, loadings / needed);
 }

@@ -1,5 +1,5 @@
-import type { ChangePoint } from './baseline.js';
 import { sumOf } from './matrix.js';
+import { type ChangePoint, weightOf } from './points.js';
 
 export interface Separation {
   /** The share of points on the right side of the line, with baseline and current points counting equally. */
@@ -37,7 +37,7 @@ export function marginsToReach(accuracy: number): number {
 export function separate(baseline: ChangePoint[], current: ChangePoint[], margin: number): Separation {
   const deviation = (margin * PROBIT) / (2 * logit(ACCURACY_AT_MARGIN));
   const points = [baseline, current].flatMap((group, label) => {
-    const total = 2 * sumOf(group, ({ weight }) => weight);
+    const total = 2 * weightOf(group);
     return group.map(({ change, weight }) => ({ x: change / deviation, weight: weight / total, label }));
   });
   const { slope, intercept } = fit(points);

@@ -1,10 +1,11 @@
 import type { StructureSettings } from '../../model/settings/index.js';
 import type { Status } from '../../model/status.js';
-import type { ChangePoint } from './baseline.js';
 import { type PairEvidence, type PairPlot, pairEvidence, rounded } from './evidence.js';
-import { type Scored, scoredSegments, scoreGauges } from './scores.js';
-import type { Segment } from './segment.js';
-import type { CrackState, Watch } from './state.js';
+import type { Span } from './horizons.js';
+import type { ChangePoint } from './points.js';
+import { type Scored, scoredSpans, scoreGauges } from './scores.js';
+
+import { type CrackState, sceneOf, type Watch } from './state.js';
 import { MAX_DOUBT } from './watch.js';
 
 export interface BaselineReport {
@@ -50,18 +51,18 @@ export interface CrackEvidence extends PairEvidence {
 
 /** With no loading for this long, the last verdict is too old to repeat. */
 const IDLE_MS = 30 * 60_000;
-/** A record counts as judged when this share of its loading was. */
-const MIN_JUDGED_SHARE = 0.25;
+/** A record counts as judged when its judged steps are more than this share of its doubted ones. */
+const MIN_JUDGED_SHARE = 1 / 3;
 
 export function reportCracks(state: CrackState, settings: StructureSettings): CrackReport {
   const { watch } = state.phase;
   const scores = new Map(watch && scoreGauges(state, watch, settings).map((score) => [score.channel, score]));
-  const reason = state.findings.length > 0 ? undefined : whyUnknown(state);
+  const sighted = [...scores.values()].some(({ detectableChange }) => detectableChange !== undefined);
+  const reason = state.findings.length > 0 ? undefined : whyUnknown(state, sighted);
   return {
     status: state.findings.length > 0 ? 'change' : reason ? 'unknown' : 'no-change',
     reason,
-    judged:
-      watch !== undefined && watch.steps.judged > 0 && watch.steps.judged >= MIN_JUDGED_SHARE * (watch.steps.seen - 2),
+    judged: watch !== undefined && sighted && watch.steps.judged > MIN_JUDGED_SHARE * watch.steps.doubted,
     baseline: reportBaseline(state),
     gauges: state.channels.map((channel) => {
       const { detectableChange = null, change = null, accuracy = null } = scores.get(channel) ?? {};
@@ -74,10 +75,10 @@ export function reportCracks(state: CrackState, settings: StructureSettings): Cr
 export function reportEvidence(state: CrackState, settings: StructureSettings): CrackEvidence | undefined {
   const { watch } = state.phase;
   if (!watch) return undefined;
-  const segments = scoredSegments(state, watch);
+  const spans = scoredSpans(state, watch);
   return {
-    ...pairEvidence(state, watch, segments, settings.crack.minChange),
-    virtual: scoreGauges(state, watch, settings).map((score) => plotVirtual(watch, score, segments)),
+    ...pairEvidence(sceneOf(state, watch, settings), spans),
+    virtual: scoreGauges(state, watch, settings).map((score) => plotVirtual(watch, score, spans)),
   };
 }
 
@@ -92,9 +93,10 @@ export function reportBaseline({ phase, version, channels, latestMs }: CrackStat
   return { version, phase: 'closed', progress: 1, heldOpen: false, fromMs, toMs, joining };
 }
 
-function whyUnknown({ channels, phase: { watch }, latestMs }: CrackState): string | undefined {
+function whyUnknown({ channels, phase: { watch }, latestMs }: CrackState, sighted: boolean): string | undefined {
   if (channels.length < 2) return 'Finding a crack takes at least two sound gauges.';
   if (!watch) return 'The baseline is still being learned.';
+  if (!sighted) return 'No sound gauge can be predicted from the others well enough to show a change.';
   if (watch.doubt > MAX_DOUBT || (watch.doubt > 0 && watch.lastJudgedMs === undefined)) {
     return 'The gauges do not relate as they did in the baseline, and no few of them account for it. This is a load pattern that the baseline never saw, or widespread damage. If the structure is confirmed healthy, extend the baseline with this period.';
   }
@@ -103,7 +105,7 @@ function whyUnknown({ channels, phase: { watch }, latestMs }: CrackState): strin
   return undefined;
 }
 
-function plotVirtual({ baseline }: Watch, score: Scored, segments: Segment[]): PairPlot | null {
+function plotVirtual({ baseline }: Watch, score: Scored, spans: Span[]): PairPlot | null {
   const { place, points, accuracy, boundary = Number.NaN } = score;
   if (!points || accuracy === undefined) return null;
   const plot = (changes: ChangePoint[], rows: (i: number) => number): number[][] =>
@@ -111,7 +113,7 @@ function plotVirtual({ baseline }: Watch, score: Scored, segments: Segment[]): P
   const heldOut = baseline.heldOut[place].points;
   return {
     baseline: plot(heldOut, (i) => baseline.folds[i]?.rows ?? baseline.rows / heldOut.length),
-    current: plot(points, (i) => segments[i].rows),
+    current: plot(points, (i) => spans[i].segment.rows),
     accuracy,
     slope: Number.isNaN(boundary) ? null : 1 + boundary,
   };

@@ -13,7 +13,12 @@ export interface Segment {
   load: number;
   /** The sum of the squared loads of the blocks merged here. It tells a few heavy loads from many light ones. */
   loadSquares: number;
+  /** The part of `load` that changes little within a window, as a held lift does. */
+  slowLoad: number;
 }
+
+/** A lift lasts for about three loaded blocks. */
+const LEAST_BRISKNESS = 1 / 3;
 
 /** Where the product of a segment's `a`th and `b`th gauges is kept. */
 export function productIndex(a: number, b: number): number {
@@ -28,7 +33,22 @@ export function segmentOf(fromMs: number, toMs: number, gauges: number[], values
   for (let a = 0; a < order.length; a++) {
     for (let b = 0; b <= a; b++) products[next++] = dot(values, order[a] * rows, values, order[b] * rows, rows);
   }
-  return asOneBlock({ fromMs, toMs, gauges: order.map((c) => gauges[c]), products, rows, load: 0, loadSquares: 0 });
+  let slowLoad = 0;
+  for (let c = 0; c < gauges.length; c++) {
+    let sum = 0;
+    for (let i = c * rows; i < (c + 1) * rows; i++) sum += values[i];
+    slowLoad += (sum * sum) / rows / gauges.length;
+  }
+  return asOneBlock({
+    fromMs,
+    toMs,
+    gauges: order.map((c) => gauges[c]),
+    products,
+    rows,
+    load: 0,
+    loadSquares: 0,
+    slowLoad,
+  });
 }
 
 /** Makes a segment count as a single loading, however it was put together. */
@@ -83,7 +103,16 @@ export function merge(segments: readonly Segment[]): Segment {
     if (!sameGauges(segment.gauges, gauges)) gauges = gauges.filter((gauge) => segment.gauges.includes(gauge));
   }
   const products = new Float32Array(productIndex(gauges.length, 0));
-  const sum = { fromMs: Infinity, toMs: -Infinity, gauges: [...gauges], products, rows: 0, load: 0, loadSquares: 0 };
+  const sum = {
+    fromMs: Infinity,
+    toMs: -Infinity,
+    gauges: [...gauges],
+    products,
+    rows: 0,
+    load: 0,
+    loadSquares: 0,
+    slowLoad: 0,
+  };
   for (const segment of segments) {
     const added = restrict(segment, gauges).products;
     for (let i = 0; i < products.length; i++) products[i] += added[i];
@@ -91,6 +120,7 @@ export function merge(segments: readonly Segment[]): Segment {
     sum.toMs = Math.max(sum.toMs, segment.toMs);
     sum.rows += segment.rows;
     sum.load += segment.load;
+    sum.slowLoad += segment.slowLoad;
     sum.loadSquares += segment.loadSquares;
   }
   return sum;
@@ -104,6 +134,7 @@ export function capLoad(segment: Segment, load: number): Segment {
     ...segment,
     products: segment.products.map((product) => product * weight),
     rows: segment.rows * weight,
+    slowLoad: segment.slowLoad * weight,
     load,
     loadSquares: segment.loadSquares * weight * weight,
   };
@@ -145,4 +176,9 @@ export function compact(segments: Segment[], count: number, cost: (a: Segment, b
 /** Large structures keep fewer segments, since each grows with the square of the number of gauges. */
 export function segmentsToKeep(gauges: number): number {
   return gauges > 64 ? 12 : 24;
+}
+
+/** How much of a separate loading each block is worth: nearly one for a crossing, a fraction for part of a slow lift. */
+export function briskness({ load, slowLoad }: Segment): number {
+  return Math.min(1, Math.max(LEAST_BRISKNESS, 1 - slowLoad / load));
 }

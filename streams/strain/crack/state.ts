@@ -1,13 +1,10 @@
 import type { CrackFinding } from '../../model/findings/crack.js';
+import type { StructureSettings } from '../../model/settings/index.js';
 import type { Baseline } from './baseline.js';
+import type { Span } from './horizons.js';
+import type { Scene } from './inquiry.js';
 import { createLearning, type Learning } from './learning.js';
 import type { Segment } from './segment.js';
-
-/** Recent loading that was familiar enough to judge. Older steps are merged, so an hour fits in some twenty. */
-export interface Span {
-  segment: Segment;
-  steps: number;
-}
 
 /** Judging against one version of the baseline. */
 export interface Watch {
@@ -15,17 +12,22 @@ export interface Watch {
   /** Light blocks, gathered until they hold enough load to count as a step. */
   pending?: Segment;
   recent: Span[];
-  /** Steps since the baseline closed: all of them, those that entered `recent`, and those that led to a verdict. */
-  steps: { seen: number; familiar: number; judged: number };
-  /** The share of the latest steps that led to no verdict. */
+  /** Steps since the baseline closed that entered `recent`, that led to a verdict, and that left doubt. */
+  steps: { familiar: number; judged: number; doubted: number };
+  /** The share of the latest steps that left doubt. */
   doubt: number;
   lastJudgedMs?: number;
+  /** The last of the familiar steps at which a gauge had changed that is not yet named. */
+  suspiciousStep?: number;
   /** True if some horizon has not been judged since the last step. */
   behind: boolean;
+  /** True from a gap in the data until the next step. */
+  newRecord: boolean;
   /** All loading since the baseline closed, coarser with age, for an operator to extend the baseline with. */
   archive: Segment[];
   /** Data for gauges that the baseline lacks, because they were faulty, new or replaced. */
   joining?: Learning;
+  /** When scores were last emitted. */
   scoredMs: number;
 }
 
@@ -57,16 +59,18 @@ export function createCrackState(): CrackState {
 /** Puts a new version of the baseline in force. */
 export function startWatch(state: CrackState, baseline: Baseline, archive: Segment[] = []): void {
   state.version++;
-  const steps = state.phase.watch?.steps ?? { seen: 0, familiar: 0, judged: 0 };
-  state.phase = { watch: { baseline, recent: [], steps, doubt: 0, behind: false, archive, scoredMs: state.latestMs } };
+  const { steps = { familiar: 0, judged: 0, doubted: 0 }, lastJudgedMs } = state.phase.watch ?? {};
+  const fresh = { recent: [], doubt: 0, behind: false, newRecord: false, scoredMs: state.latestMs };
+  state.phase = { watch: { ...fresh, baseline, steps, lastJudgedMs, archive } };
 }
 
-/** The name of the gauge at a place in the baseline. */
-export function channelAt(state: CrackState, baseline: Baseline, place: number): string {
-  return state.channels[baseline.gauges[place]];
-}
-
-/** The places in the baseline of the gauges with an active finding. */
-export function crackedPlaces(state: CrackState, baseline: Baseline): number[] {
-  return state.findings.map(({ channel }) => baseline.gauges.indexOf(state.channels.indexOf(channel)));
+export function sceneOf(state: CrackState, { baseline, recent }: Watch, settings: StructureSettings): Scene {
+  const channels = baseline.gauges.map((gauge) => state.channels[gauge]);
+  return {
+    baseline,
+    channels,
+    known: state.findings.map(({ channel }) => channels.indexOf(channel)),
+    recent,
+    settings,
+  };
 }

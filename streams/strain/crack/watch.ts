@@ -2,16 +2,25 @@ import { crackScore } from '../../model/measurements/crack.js';
 import { point } from '../../model/measurements/define.js';
 import type { DetectorContext } from '../../model/messages.js';
 import { explain } from './explain.js';
-import { reviseFindings } from './findings.js';
-import { dueHorizons, type Horizon, remember } from './horizons.js';
+import { raiseFindings } from './findings.js';
+import { type Horizon, horizonsOf, remember } from './horizons.js';
+import { inquire } from './inquiry.js';
 import { joinGauges } from './joining.js';
-import { IDLE_SHARE } from './learning.js';
+import { IDLE_SHARE, isIdle } from './learning.js';
+import { followFindings } from './revise.js';
 import { scoreGauges } from './scores.js';
-import { capLoad, compact, merge, type Segment, segmentsToKeep } from './segment.js';
-import { type CrackState, crackedPlaces, type Watch } from './state.js';
+import { briskness, capLoad, compact, merge, type Segment, segmentsToKeep } from './segment.js';
+import { type CrackState, sceneOf, type Watch } from './state.js';
 
 /** Blocks are gathered into a step until they hold this share of a typical loaded block. */
 const STEP_LOAD = 0.25;
+/** A triggered record is surely a loading of its own, so it counts for more than a step of continuous data. */
+const RECORD_LOADINGS = 1.5;
+/** For this many steps after a suspicion, every horizon is judged at every other step. */
+const SUSPICION_STEPS = 8;
+/** One gauge in this many may be restless, short of a change, without casting doubt on the verdict. */
+const GAUGES_PER_RESTLESS = 8;
+const MAX_RESTLESS = 2;
 /** The weight of the latest step in `doubt`. */
 const DOUBT_RATE = 0.15;
 /** Above this, the status is unknown. */
@@ -20,18 +29,17 @@ const SCORE_INTERVAL_MS = 300_000;
 
 /** Takes one block of data after the baseline. */
 export function watchBlock(state: CrackState, watch: Watch, block: Segment, context: DetectorContext): void {
-  const { baseline } = watch;
-  if (block.load < IDLE_SHARE * baseline.blockLoad) return;
-  watch.pending = watch.pending ? merge([watch.pending, block]) : block;
-  if (watch.pending.load < STEP_LOAD * baseline.blockLoad) return;
-  const step = watch.pending;
-  watch.pending = undefined;
+  const { blockLoad } = watch.baseline;
+  if (isIdle(block) || block.load < IDLE_SHARE * blockLoad) return;
+  const step = watch.pending ? merge([watch.pending, block]) : block;
+  watch.pending = step.load < STEP_LOAD * blockLoad ? step : undefined;
+  if (watch.pending) return;
   archive(watch, step);
-  watch.steps.seen++;
-  const judged = judgeStep(state, watch, capLoad(step, baseline.blockLoad), context);
-  if (judged !== undefined) watch.doubt += DOUBT_RATE * (Number(!judged) - watch.doubt);
+  const judged = judgeStep(state, watch, capLoad(step, blockLoad), context);
+  if (judged === undefined) return;
+  watch.doubt += DOUBT_RATE * (Number(!judged) - watch.doubt);
+  watch.steps[judged ? 'judged' : 'doubted']++;
   if (!judged) return;
-  watch.steps.judged++;
   watch.lastJudgedMs = step.toMs;
   if (step.toMs - watch.scoredMs >= SCORE_INTERVAL_MS) emitScores(state, watch, context);
   if (state.findings.length === 0) joinGauges(state, watch, step);
@@ -41,44 +49,44 @@ export function watchBlock(state: CrackState, watch: Watch, block: Segment, cont
 export function judgeEveryHorizon(state: CrackState, watch: Watch, context: DetectorContext): void {
   if (!watch.behind) return;
   watch.behind = false;
-  for (const horizon of dueHorizons(watch.recent, 0)) judgeHorizon(state, watch, horizon, context);
+  for (const horizon of horizonsOf(watch.recent)) judgeHorizon(state, watch, horizon, context);
 }
 
-/** Whether the step led to a verdict; undefined while there are too few steps to say. */
+/** Whether the step led to a verdict. Undefined while there are too few steps to say. */
 function judgeStep(state: CrackState, watch: Watch, step: Segment, context: DetectorContext): boolean | undefined {
-  const known = crackedPlaces(state, watch.baseline);
+  const { known } = sceneOf(state, watch, context.settings);
+  const loadings = watch.newRecord ? RECORD_LOADINGS : briskness(step);
+  watch.newRecord = false;
   if (!explain(watch.baseline, step, known, context.settings.crack.minChange).familiar) return false;
-  remember(watch.recent, step);
-  watch.steps.familiar++;
-  watch.behind = true;
-  const findings = state.findings.length;
-  const verdicts = dueHorizons(watch.recent, watch.steps.familiar).map((horizon) =>
-    judgeHorizon(state, watch, horizon, context),
-  );
-  if (state.findings.length !== findings) emitScores(state, watch, context);
-  return verdicts[0];
+  remember(watch.recent, step, loadings);
+  const number = ++watch.steps.familiar;
+  const eager = number % 2 === 0 && number - (watch.suspiciousStep ?? -Infinity) <= SUSPICION_STEPS;
+  watch.behind = !eager;
+  return horizonsOf(watch.recent, eager ? 0 : number).map((horizon) => judgeHorizon(state, watch, horizon, context))[0];
 }
 
 /** False if gauges moved in a way that is neither a finding nor negligible. */
 function judgeHorizon(state: CrackState, watch: Watch, horizon: Horizon, context: DetectorContext): boolean {
-  const known = crackedPlaces(state, watch.baseline);
-  const explanation = explain(watch.baseline, horizon.total, known, context.settings.crack.minChange);
-  if (!explanation.familiar) return false;
-  if (explanation.moved.length === 0 && state.findings.length === 0) return true;
-  reviseFindings(state, watch, horizon, explanation, context);
-  return state.findings.length > 0 || explanation.moved.length <= 1;
+  const inquiry = inquire(sceneOf(state, watch, context.settings), horizon);
+  const { explanation, movers, channels } = inquiry;
+  if (movers.length === 0) return explanation.familiar;
+  followFindings(state, inquiry, context);
+  if (raiseFindings(state, inquiry, context)) emitScores(state, watch, context);
+  if (state.findings.length > 0) return true;
+  const suspicious = movers.some(({ changed }) => changed);
+  if (suspicious) watch.suspiciousStep = watch.steps.familiar;
+  return !suspicious && movers.length <= Math.min(MAX_RESTLESS, channels.length / GAUGES_PER_RESTLESS);
 }
 
 function archive(watch: Watch, step: Segment): void {
-  watch.archive.push(merge([step]));
+  watch.archive.push(step);
   const spanOverAge = (a: Segment, b: Segment): number => (b.toMs - a.fromMs) / (step.toMs - b.fromMs);
   compact(watch.archive, segmentsToKeep(step.gauges.length), spanOverAge);
 }
 
 function emitScores(state: CrackState, watch: Watch, { settings, emit }: DetectorContext): void {
   watch.scoredMs = state.latestMs;
-  for (const { channel, ...fields } of scoreGauges(state, watch, settings)) {
-    const { accuracy, change, detectableChange } = fields;
+  for (const { channel, accuracy, change, detectableChange } of scoreGauges(state, watch, settings)) {
     emit({ type: 'point', point: point(crackScore, state.latestMs, { accuracy, change, detectableChange }, channel) });
   }
 }

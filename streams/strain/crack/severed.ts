@@ -1,0 +1,52 @@
+import { mostDisturbed, survey } from './explain.js';
+import { decide, type Inquiry, type Mover, strainMoved } from './inquiry.js';
+import { levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
+
+/** A gauge whose change is within this of -1 has lost all of its response. */
+const SILENT_WITHIN = 0.15;
+/** A severed member's load shows as a change of at least this much on two gauges, or `LONE_CHANGE` on one. */
+const SHED_CHANGE = 0.25;
+const LONE_CHANGE = 0.5;
+/** How closely that change must follow what the silent gauge should have read. */
+const MIN_CORRELATION = 0.8;
+/** A neighbour's change follows the severed member's force, not its own. It must exceed this share of its misfit. */
+const MISFIT_SHARE = 0.5;
+/** Without a silent gauge to vouch for it, damage is harder to tell from a new load pattern, and must last longer. */
+const UNGAUGED_LOADINGS = 16;
+/** One signal must bring the residuals down to this level, plus a share of what it explains, and by this factor. */
+const ONE_SIGNAL = { level: 1.5, share: 0.002, factor: 10 };
+
+export function isSilent({ change, margin }: Mover): boolean {
+  return Math.abs(change + 1) < SILENT_WITHIN && margin < 1;
+}
+
+/** The gauges that have changed, in whatever shape, with the one that took most strain first. */
+export function loadTakers(inquiry: Inquiry): Mover[] {
+  return inquiry.movers
+    .filter((mover) => !isSilent(mover))
+    .map((mover) => {
+      const margin = Math.max(mover.usualMargin, MISFIT_SHARE * Math.sqrt(mover.misfitSquares / mover.partnerSquares));
+      return { ...mover, ...decide(inquiry, mover, margin) };
+    })
+    .filter(({ changed }) => changed)
+    .sort((a, b) => strainMoved(b) - strainMoved(a));
+}
+
+/** Whether other gauges have taken up the load that a silent gauge should have shown. If not, it is only the gauge. */
+export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): boolean {
+  const followers = takers.filter(
+    ({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > MIN_CORRELATION,
+  );
+  const least = followers.length > 1 ? SHED_CHANGE : LONE_CHANGE;
+  return followers.some(({ change }) => change > least);
+}
+
+/** Whether several gauges have changed by much, and all in step with one signal: the force of a member with no gauge. */
+export function showUngaugedDamage({ baseline, horizon, settings }: Inquiry, takers: Mover[]): boolean {
+  const large = takers.length > 1 && takers.some(({ change }) => Math.abs(change) > SHED_CHANGE);
+  if (!large || horizon.loadings < UNGAUGED_LOADINGS) return false;
+  const { comparison, steady } = survey(baseline, horizon.segment, settings.crack.minChange);
+  const level = levelOf(remainderOf(comparison, steady));
+  const left = levelOfOneSignal(comparison, steady, mostDisturbed(steady));
+  return left <= ONE_SIGNAL.level + ONE_SIGNAL.share * level && level > ONE_SIGNAL.factor * left;
+}

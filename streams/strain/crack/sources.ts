@@ -1,0 +1,83 @@
+import type { Reading } from './explain.js';
+import { dot, sumOf } from './matrix.js';
+import type { Comparison } from './partners.js';
+
+/**
+ * What is left of every gauge's residual once some signals are regressed out. Damage to one member changes every other
+ * member in proportion to the damaged member's own force, so that one signal accounts for all the residuals. A load
+ * pattern that the baseline never saw follows no such signal.
+ */
+export interface Remainder {
+  size: number;
+  /** Residual by gauge, and gauge by gauge. */
+  crossed: Float64Array;
+  products: Float64Array;
+  /** Each gauge's sum of squares before anything was regressed out. */
+  squares: number[];
+  residuals: { place: number; squares: number; expectedSquares: number }[];
+}
+
+/** A signal of which less than this share is new repeats those already regressed out. */
+const MIN_NEW_SHARE = 0.01;
+
+export function remainderOf({ size, crossed, products }: Comparison, readings: Reading[]): Remainder {
+  return {
+    size,
+    crossed: crossed.slice(),
+    products: products.slice(),
+    squares: Array.from({ length: size }, (_, k) => products[k * size + k]),
+    residuals: readings.map(({ place, residualSquares, expectedSquares }) => ({
+      place,
+      squares: residualSquares,
+      expectedSquares,
+    })),
+  };
+}
+
+/** The mean residual over the expected one. It is about 1, or less, when nothing is left to explain. */
+export function levelOf({ residuals }: Remainder): number {
+  return sumOf(residuals, ({ squares, expectedSquares }) => squares / expectedSquares) / residuals.length;
+}
+
+/** The level that regressing out one more gauge's signal would leave. */
+export function levelWithout(remainder: Remainder, source: number): number {
+  const share = sumOf(
+    remainder.residuals,
+    ({ place, expectedSquares }) => explained(remainder, place, source) / expectedSquares,
+  );
+  return levelOf(remainder) - share / remainder.residuals.length;
+}
+
+export function regressOut(remainder: Remainder, source: number): void {
+  if (!isNew(remainder, source)) return;
+  const { size, crossed, products } = remainder;
+  for (const residual of remainder.residuals) residual.squares -= explained(remainder, residual.place, source);
+  const signal = products.slice(source * size, (source + 1) * size);
+  for (const matrix of [crossed, products]) {
+    for (let row = 0; row < size; row++) {
+      const factor = matrix[row * size + source] / signal[source];
+      for (let k = 0; k < size; k++) matrix[row * size + k] -= factor * signal[k];
+    }
+  }
+}
+
+/** The level left if all residuals are copies of one of them, as when the damaged member has no working gauge. */
+export function levelOfOneSignal(comparison: Comparison, readings: Reading[], lead: Reading): number {
+  const left = ({ place, residualSquares, expectedSquares }: Reading): number =>
+    (residualSquares / expectedSquares) * (1 - residualCorrelation(comparison, place, lead.place) ** 2);
+  return sumOf(readings, left) / readings.length;
+}
+
+export function residualCorrelation({ size, crossed, residuals }: Comparison, a: number, b: number): number {
+  const product = (j: number, k: number): number => dot(crossed, j * size, residuals, k * size, size);
+  return product(a, b) / Math.sqrt(product(a, a) * product(b, b));
+}
+
+function isNew({ size, products, squares }: Remainder, source: number): boolean {
+  return products[source * size + source] > MIN_NEW_SHARE * squares[source];
+}
+
+function explained(remainder: Remainder, place: number, source: number): number {
+  const { size, crossed, products } = remainder;
+  return isNew(remainder, source) ? crossed[place * size + source] ** 2 / products[source * size + source] : 0;
+}
