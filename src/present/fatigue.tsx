@@ -21,10 +21,11 @@ function remainingLife(life: Life | undefined): string {
   if (!life) return NONE;
   if (!life.remaining) return life.belowThreshold ? 'Below the fatigue limit' : 'No damage counted';
   const { years, minYears, maxYears } = life.remaining;
+  const rounded = (value: number): string => figure(Number(value.toPrecision(2)));
   if (minYears > LONGEST_YEARS) return `Over ${LONGEST_YEARS} years`;
-  const capped = (value: number): string =>
-    value > LONGEST_YEARS ? `over ${LONGEST_YEARS}` : figure(Number(value.toPrecision(2)));
-  return `${capped(years)} years (${capped(minYears)} to ${capped(maxYears)})`;
+  if (years > LONGEST_YEARS) return `Over ${LONGEST_YEARS} years (at least ${rounded(minYears)})`;
+  const most = maxYears > LONGEST_YEARS ? `over ${LONGEST_YEARS}` : rounded(maxYears);
+  return `${rounded(years)} years (${rounded(minYears)} to ${most})`;
 }
 
 export function lifeFacts(life: Life, name: string): Fact[] {

@@ -13,6 +13,8 @@ const UNITS_OF_TIME = [
   [MINUTE_MS, 'min'],
 ] as const;
 
+const SMALLEST_PERCENT = 0.001;
+
 const threeDigits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 const scientific = new Intl.NumberFormat('en', { maximumSignificantDigits: 2, notation: 'scientific' });
 const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
@@ -31,7 +33,8 @@ export function figure(value: Maybe, unit = ''): string {
 }
 
 export function percent(share: Maybe): string {
-  return isKnown(share) ? `${figure(share * 100)}%` : NONE;
+  if (!isKnown(share)) return NONE;
+  return share > 0 && share * 100 < SMALLEST_PERCENT ? `<${SMALLEST_PERCENT}%` : `${figure(share * 100)}%`;
 }
 
 /** To a tenth of a percent, which is finer than a gauge's response can be told. */
@@ -41,8 +44,8 @@ export function response(share: Maybe, sign: '+' | '±' = '+'): string {
   return `${rounded > 0 ? sign : ''}${rounded.toFixed(1)}%`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${figure(count)} ${count === 1 ? noun : plural}`;
 }
 
 /** Times are in UTC everywhere, as they are in the text of an alert. */

@@ -2,9 +2,9 @@ import { scaleLinear } from 'd3-scale';
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { StructureSettings } from '../../streams/model/settings/index.js';
-import type { Picture } from '../api/routes/picture.js';
 import { Badge, Mark, Shape } from './badge.js';
 import { byUrgency, type Gauge } from './gauges.js';
+import type { Picture } from './picture.js';
 import { Width } from './plot.js';
 
 interface GaugeMapProps {
@@ -23,9 +23,9 @@ interface Drawing {
   spotOf(gauge: Gauge): Spot | undefined;
 }
 
-const PADDING = 24;
+const PADDING = 26;
 const HEIGHTS = { least: 220, most: 380 };
-const LABEL = { characterWidth: 7, height: 13, characters: 14, offset: 16 };
+const LABEL = { characterWidth: 7, height: 13, characters: 14, offset: 18 };
 
 /** Each gauge in its state: on the owner's picture, or at its coordinates, or else as a tile. */
 export function GaugeMap({ gauges, outline = [], picture, selected, linkOf }: GaugeMapProps): VNode {

@@ -1,7 +1,7 @@
 import { scaleLinear, scaleLog, scaleUtc } from 'd3-scale';
 import { createContext, type VNode } from 'preact';
 import { useContext, useId } from 'preact/hooks';
-import { figure, isKnown, type Maybe, timeTicks } from './format.js';
+import { figure, HOUR_MS, isKnown, type Maybe, timeTicks } from './format.js';
 
 /** The room that a drawing has, in pixels. The page measures it; the report leaves it as it is. */
 export const Width = createContext(680);
@@ -12,7 +12,7 @@ export type Ink = 'accent' | 'reference' | 'alarm';
 export interface Layer {
   name: string;
   /** A `guide` is a dashed line that does not widen the axes. `bars` come as their two top corners. */
-  style: 'line' | 'dots' | 'rings' | 'bars' | 'guide';
+  style: 'line' | 'underlay' | 'dots' | 'rings' | 'bars' | 'guide';
   ink: Ink;
   points: readonly XY[];
 }
@@ -105,19 +105,13 @@ export function Legend({ layers }: { layers: Omit<Layer, 'points'>[] }): VNode {
   );
 }
 
-/** A dashed line at one level, across the x range of `points`. */
-export function level(name: string, y: number, points: readonly XY[]): Layer {
-  const ends = [points[0], points.at(-1)].flatMap((point) => (point ? [[point[0], y] as const] : []));
-  return { name, style: 'guide', ink: 'alarm', points: ends };
-}
-
 function scaleOf(axis: Axis, data: XY[], coordinate: 0 | 1, range: [number, number], spacing: number): Scale {
   const values = [...data.map((point) => point[coordinate]), ...(axis.covers ?? [])].filter(isKnown);
   const low = values.reduce((a, b) => Math.min(a, b), values[0] ?? 1);
   const high = values.reduce((a, b) => Math.max(a, b), low);
   const count = Math.max(2, Math.floor(Math.abs(range[1] - range[0]) / spacing));
   if (axis.scale === 'time') {
-    const place = scaleUtc([low, high], range);
+    const place = scaleUtc(low < high ? [low, high] : [low - HOUR_MS, high + HOUR_MS], range);
     const ticks = place.ticks(count).map(Number);
     return { place, ticks: timeTicks(ticks).map((text, index) => [ticks[index], text]) };
   }
@@ -126,7 +120,7 @@ function scaleOf(axis: Axis, data: XY[], coordinate: 0 | 1, range: [number, numb
     const decades = place.ticks(count).filter((value) => value.toExponential(0).startsWith('1e'));
     return { place, ticks: decades.map((value) => [value, value < 1e5 ? figure(value) : value.toExponential(0)]) };
   }
-  const place = scaleLinear([low, high], range).nice(2 * count);
+  const place = scaleLinear(low < high ? [low, high] : [low - 1, high + 1], range).nice(2 * count);
   const format = place.tickFormat(count);
   return { place, ticks: place.ticks(count).map((value) => [value, format(value)]) };
 }

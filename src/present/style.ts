@@ -56,7 +56,7 @@ td.numeric { white-space: nowrap; }
 path.rule { stroke: var(--line); }
 path.line, path.guide, path.rings { fill: none; stroke: var(--tone); stroke-width: 1.5; stroke-linejoin: round; }
 path.line { stroke-linecap: round; }
-path.line.reference { stroke: var(--faint); stroke-width: 4; }
+path.underlay { fill: none; stroke-linejoin: round; stroke: var(--faint); stroke-width: 4; }
 path.guide { stroke-dasharray: 6 4; }
 path.dots { fill: var(--tone); fill-opacity: 0.85; }
 path.bars { fill: var(--tone); stroke: var(--surface); }

@@ -4,6 +4,7 @@ import { ingestRoutes } from './ingest.js';
 import { maintenanceRoutes } from './maintenance.js';
 import { pictureRoutes } from './picture.js';
 import { previewRoutes } from './preview.js';
+import { reportRoutes } from './report.js';
 import type { Routes } from './routes.js';
 import { settingsRoutes } from './settings.js';
 import { structureRoutes } from './structures.js';
@@ -22,4 +23,5 @@ export const ROUTES: Routes[] = [
   tokenRoutes,
   auditRoutes,
   pictureRoutes,
+  reportRoutes,
 ];

@@ -1,7 +1,5 @@
 import { interval } from 'rxjs';
-import { z } from 'zod';
-import { LIMITS } from '../../../streams/model/limits.js';
-import { channelName } from '../../../streams/model/settings/index.js';
+import { type Picture, pictureSchema } from '../../present/picture.js';
 import { issue } from '../../runtime/desk.js';
 import { decodeJson, jsonRecord } from '../../runtime/records.js';
 import type { Service } from '../../runtime/service.js';
@@ -11,24 +9,6 @@ import { structureParams as params, type Routes, requireStructure } from './rout
 
 const LARGEST_BODY_BYTES = 2 ** 21;
 const LOOK_EVERY_MS = 20;
-
-const share = z.number().min(0).max(1);
-const pictureBody = z.strictObject({
-  // An SVG could carry script and links, so only rasters are taken.
-  dataUrl: z
-    .string()
-    .regex(
-      /^data:image\/(png|jpeg|webp);base64,[A-Za-z0-9+/]+=*$/,
-      'use a base64 data URL of a PNG, JPEG or WebP image',
-    ),
-  aspect: z.number().min(0.05).max(20).describe('Its width over its height.'),
-  places: z
-    .array(z.strictObject({ channel: channelName, right: share, down: share }))
-    .max(LIMITS.channels)
-    .describe('Where each gauge is, as shares of the width and height from the top left.'),
-});
-
-export type Picture = z.output<typeof pictureBody>;
 
 export async function pictureOf({ desk, views }: Service, id: string): Promise<Picture | undefined> {
   const position = views.pictures.get(id);
@@ -62,7 +42,7 @@ export const pictureRoutes: Routes = (api, service) => {
     {
       config,
       bodyLimit: LARGEST_BODY_BYTES,
-      schema: { summary: 'Set the picture, and the places of the gauges on it', params, body: pictureBody },
+      schema: { summary: 'Set the picture, and the places of the gauges on it', params, body: pictureSchema },
     },
     async ({ params: { id }, body, grant }) => {
       await store(id, grant.name, body);

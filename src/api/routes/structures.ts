@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { DeflectionReport } from '../../../streams/deflection/report.js';
 import { MEASUREMENTS } from '../../../streams/model/measurements/index.js';
 import type { BaselineAction } from '../../../streams/model/messages.js';
 import { channelName, type StructureSettings } from '../../../streams/model/settings/index.js';
@@ -14,7 +15,7 @@ import { comment, structureParams as params, type Routes, requireStructure, time
 export interface StructureDetail extends StructureSummary {
   channels: ChannelReport[];
   strain?: Omit<StrainReport, 'channels'>;
-  deflection?: unknown;
+  deflection?: DeflectionReport;
   settings: StructureSettings;
 }
 
@@ -23,7 +24,7 @@ export async function structureDetail(service: Service, id: string): Promise<Str
   requireStructure(service, id);
   const [report, deflection] = await Promise.all([
     desk.document<StrainReport>(id, 'strain'),
-    desk.document<unknown>(id, 'deflection'),
+    desk.document<DeflectionReport>(id, 'deflection'),
   ]);
   const { channels = [], ...strain } = report ?? {};
   const { settings } = views.book.inForce(id);

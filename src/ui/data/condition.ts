@@ -1,5 +1,6 @@
 import { STATUS_STANDINGS, type Standing } from '../../present/badge.js';
-import { DAY_MS, duration, isKnown, NONE } from '../../present/format.js';
+import { duration, isKnown, NONE } from '../../present/format.js';
+import { isStale } from '../../present/freshness.js';
 import type { StructureSummary } from '../../runtime/views/summary.js';
 import { connection, nowMs } from './live.js';
 
@@ -13,18 +14,11 @@ export const CONDITIONS = {
 
 export type Condition = keyof typeof CONDITIONS;
 
-/** Passes are made by hand, from time to time, so they age more slowly than strain. */
-const PASS_STALE_MS = 90 * DAY_MS;
 const JUST_NOW_MS = 10_000;
-
-export function isStale({ briefs: { strain, deflection }, silentAfterS }: StructureSummary): boolean {
-  const olderThan = (limitMs: number, timeMs?: number): boolean => isKnown(timeMs) && nowMs.value - timeMs > limitMs;
-  return olderThan(silentAfterS * 1000, strain?.lastDataMs) || olderThan(PASS_STALE_MS, deflection?.lastDataMs);
-}
 
 export function conditionOf(summary: StructureSummary): Condition {
   if (summary.status === 'change') return 'change';
-  if (isStale(summary)) return 'stale';
+  if (isStale(summary, nowMs.value)) return 'stale';
   return connection.value.state === 'lost' ? 'unknown' : summary.status;
 }
 

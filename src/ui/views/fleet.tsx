@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { Badge, SEVERITY_STANDINGS, SimulatedTag } from '../../present/badge.js';
-import { counted, NONE, percent } from '../../present/format.js';
+import { counted, instant, NONE, percent } from '../../present/format.js';
 import { type Column, Table } from '../../present/table.js';
 import type { StructureSummary } from '../../runtime/views/summary.js';
 import {
@@ -37,7 +37,15 @@ const COLUMNS: Column<StructureSummary>[] = [
       worstSeverity ? <Badge tone={SEVERITY_STANDINGS[worstSeverity].tone} label={`${count} open`} /> : 'None',
   },
   { title: 'Sensors', cell: describeSensors },
-  { title: 'Latest data', cell: ({ lastDataMs }) => ageOf(lastDataMs) },
+  {
+    title: 'Latest data',
+    cell: ({ lastDataMs }) => (
+      <>
+        {ageOf(lastDataMs)}
+        <p class="hint">{instant(lastDataMs)}</p>
+      </>
+    ),
+  },
   { title: 'Life used', numeric: true, cell: ({ lifeUsed }) => <LifeUsed share={lifeUsed} /> },
 ];
 

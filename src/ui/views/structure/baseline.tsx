@@ -51,13 +51,14 @@ export function BaselineActions({ id, of, learning, gauges }: BaselineActionsPro
     command('POST', `/structures/${id}/baseline`, { action, of, ...fields });
   return (
     <div class="tools">
-      {learning ? (
+      {learning && (
         <Action
           label={`Close ${of} baseline`}
           about="Learning ends now, and later data is judged against what was learned. A short baseline sees only larger changes."
           work={(fields) => send('close', fields)}
         />
-      ) : (
+      )}
+      {!learning && of === 'strain' && (
         <Action
           label={`Extend ${of} baseline`}
           about="Adds a past period to what counts as normal. Do it only if the structure is confirmed to have been healthy then."

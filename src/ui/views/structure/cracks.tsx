@@ -53,7 +53,7 @@ function Evidence({ detail, gauges, extent, evidence }: StrainProps & { evidence
       <div class="columns">
         <Card
           title="Pair accuracies"
-          hint="How well each pair tells now from the baseline; 50% is not at all. A changed gauge shows as a cross."
+          hint="How well each pair tells now from the baseline; 50% is not at all. Click a cell to see its pair."
         >
           <PairMatrix evidence={evidence} limit={settings.crack.accuracy} gauge={gauge.name} partner={partner} />
         </Card>

@@ -12,6 +12,7 @@ import { TaskButton } from '../../parts/controls.js';
 import { Card, Loaded, Tabs } from '../../parts/layout.js';
 import { AlertRecords } from '../alerts.js';
 import { CracksTab } from './cracks.js';
+import { DeflectionTab } from './deflection.js';
 import { DemoControls } from './demo.js';
 import { FatigueTab } from './fatigue.js';
 import { OverviewTab } from './overview.js';
@@ -80,8 +81,13 @@ function sectionsOf(detail: StructureDetail): Section[] {
   return [
     { path: 'overview', title: 'Overview', view: withStrain(OverviewTab) },
     { path: 'cracks', title: 'Crack evidence', view: withStrain(CracksTab) },
+    {
+      path: 'deflection',
+      title: 'Deflection',
+      view: detail.deflection && <DeflectionTab report={detail.deflection} />,
+    },
     { path: 'fatigue', title: 'Fatigue', view: withStrain(FatigueTab) },
-    { path: 'alerts', title: 'Records', view: <AlertRecords structure={detail.id} /> },
+    { path: 'records', title: 'Records', view: <AlertRecords structure={detail.id} /> },
     { path: 'settings', title: 'Settings', view: <SettingsTab detail={detail} /> },
   ];
 }

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { strainSummary } from '../../../../streams/model/measurements/service.js';
 import type { Trace } from '../../../../streams/strain/trace.js';
-import type { Picture } from '../../../api/routes/picture.js';
 import { isKnown, type Maybe } from '../../../present/format.js';
 import { GaugeMap } from '../../../present/gauge-map.js';
 import { GaugeTable } from '../../../present/gauges.js';
+import type { Picture } from '../../../present/picture.js';
 import { useResource } from '../../data/resource.js';
 import { linkWith } from '../../data/route.js';
 import { HistoryChart } from '../../parts/history-chart.js';

@@ -1,6 +1,6 @@
 import type { TargetedMouseEvent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Picture } from '../../../api/routes/picture.js';
+import type { Picture } from '../../../present/picture.js';
 import { command, useResource } from '../../data/resource.js';
 import { Field, Select, TaskButton, useTask } from '../../parts/controls.js';
 import { Card, Problem } from '../../parts/layout.js';

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { SettingsReply } from '../../../api/routes/settings.js';
+import { deflectionFacts } from '../../../present/deflection.js';
 import { instant, NONE } from '../../../present/format.js';
-import { Table } from '../../../present/table.js';
+import { Facts, Table } from '../../../present/table.js';
 import { mayOperate } from '../../data/live.js';
 import { command, useResource } from '../../data/resource.js';
 import { Action } from '../../parts/controls.js';
@@ -13,7 +14,7 @@ import { Thresholds } from './thresholds.js';
 
 const REVISIONS_AT_FIRST = 5;
 
-export function SettingsTab({ detail: { id, strain, channels } }: StructureProps): VNode {
+export function SettingsTab({ detail: { id, strain, deflection, channels } }: StructureProps): VNode {
   const resource = useResource<SettingsReply>(`/structures/${id}/settings`, { on: `structure ${id}`, everyMs: 2000 });
   const gauges = channels.map(({ name }) => name);
   return (
@@ -30,6 +31,12 @@ export function SettingsTab({ detail: { id, strain, channels } }: StructureProps
         <Card title="Strain baseline">
           <StrainBaseline baseline={strain.crack.baseline} />
           <BaselineActions id={id} of="strain" learning={strain.crack.baseline.phase === 'learning'} gauges={gauges} />
+        </Card>
+      )}
+      {deflection && (
+        <Card title="Deflection baseline">
+          <Facts facts={deflectionFacts(deflection)} />
+          <BaselineActions id={id} of="deflection" learning={!deflection.baseline.closed} />
         </Card>
       )}
       {mayOperate.value && gauges.length > 0 && <PictureEditor id={id} gauges={gauges} />}

@@ -1,7 +1,7 @@
 import type { StrainReport } from '../../../../streams/strain/report.js';
 import type { StructureDetail } from '../../../api/routes/structures.js';
+import { isStale } from '../../../present/freshness.js';
 import { byUrgency, describeGauges, type Gauge } from '../../../present/gauges.js';
-import { isStale } from '../../data/condition.js';
 import { connection, openAlerts } from '../../data/live.js';
 import { chosen } from '../../data/route.js';
 import type { Period } from '../../parts/time-chart.js';
@@ -24,7 +24,7 @@ export function strainProps(detail: StructureDetail): StrainProps | undefined {
   if (!detail.strain || channels.length === 0) return undefined;
   const strain = { ...detail.strain, channels };
   const findings = openAlerts.value.filter(({ structure }) => structure === id).map(({ finding }) => finding);
-  const judged = strain.status !== 'unknown' && !isStale(detail) && connection.value.state !== 'lost';
+  const judged = strain.status !== 'unknown' && !isStale(detail, Date.now()) && connection.value.state !== 'lost';
   const { lastSampleMs = 0, firstSampleMs = lastSampleMs } = strain;
   const gauges = describeGauges({ strain, settings, findings, judged });
   return { detail, strain, gauges, extent: [firstSampleMs, lastSampleMs] };

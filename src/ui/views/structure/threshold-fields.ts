@@ -43,6 +43,12 @@ export const THRESHOLD_FIELDS: ThresholdField[] = [
     hint: 'Alert at this share of fatigue life.',
     factor: 100,
   },
+  {
+    path: ['deflection', 'smallestDefectMm'],
+    label: 'Smallest defect (mm)',
+    hint: 'The least local dip or rise that a pass reports.',
+  },
+  { path: ['deflection', 'sagLimitMm'], label: 'Sag limit (mm)', hint: 'If not set, it follows from the span.' },
   { path: ['silentAfterS'], label: 'Silent after (min)', hint: 'How long a logger may send nothing.', factor: 1 / 60 },
   {
     path: ['alerts', 'escalateAfterS'],
