@@ -1,8 +1,8 @@
-import { describeFinding } from '../../streams/alerts/describe.js';
+import type { DeflectionReport, DeflectionStage, DeflectionState } from '../../streams/deflection/stage.js';
+import { countExactly } from '../../streams/fatigue/tracker.js';
 import type { StructureSettings } from '../../streams/model/settings/index.js';
-import type { Status } from '../../streams/model/status.js';
 import type { StrainFrame } from '../../streams/model/strain.js';
-import type { StrainOutput, StrainReport, StrainState } from '../../streams/strain/stage.js';
+import { type StrainReport, type StrainState, strainStage } from '../../streams/strain/stage.js';
 import { describeAssumptions, describeSkips } from '../adapters/files/describe.js';
 import type { Source, Survey } from '../adapters/files/survey.js';
 import { type Placed, type Placer, Timeline } from '../adapters/files/timeline.js';
@@ -10,7 +10,10 @@ import { RECORD_GAP_MS } from '../adapters/files/timing/framer.js';
 import type { AnalysisDocument, BaselineUsed } from './document.js';
 import { FindingLog, isStructural } from './findings.js';
 import { secondsInto } from './record-clock.js';
-import { StrainRun } from './strain-run.js';
+import { StageRun } from './stage-run.js';
+import { combineVerdicts, deflectionVerdict, strainVerdict } from './verdict.js';
+
+type Part = 'baseline' | 'record';
 
 export interface AnalysisRequest {
   baseline: Survey;
@@ -20,74 +23,84 @@ export interface AnalysisRequest {
   /** Where the first file with no absolute time starts. */
   startMs?: number;
   progressed?(bytes: number): void;
-  onFrame?(frame: StrainFrame, part: 'baseline' | 'record'): void;
+  onFrame?(frame: StrainFrame, part: Part): void;
 }
 
 export interface Analysis {
   document: AnalysisDocument;
   /** The final state of each stage that had data, for exports. */
   strain?: StrainState;
+  deflection?: DeflectionState;
 }
 
-interface Verdict {
-  status: Status;
-  reason?: string;
-}
-
-const hasStrain = ({ sources }: Survey): boolean => sources.some(({ kind }) => kind === 'strain');
+const has = ({ sources }: Survey, kind: Source['kind']): boolean => sources.some((source) => source.kind === kind);
 
 /** Runs files through the service's own stages. */
 export async function analyze(request: AnalysisRequest): Promise<Analysis> {
   const { baseline, record, structure, settings, progressed } = request;
   const log = new FindingLog(structure, settings);
-  const observe = (output: StrainOutput): void => {
-    if (output.type === 'finding') log.add(output.finding);
-  };
-  const strain = new StrainRun({ structure, settings, settingsRevision: 0 }, observe);
+  const base = { structure, settings, settingsRevision: 0 };
+  const strain = has(record, 'strain') ? new StageRun(strainStage, base, log.add) : undefined;
+  const deflection = has(record, 'pass') ? new StageRun(await loadDeflectionStage(), base, log.add) : undefined;
+  if (strain && settings.fatigue.gateMicrostrain === 0) countExactly(strain.state.fatigue);
+
   const files: AnalysisDocument['files'] = [];
-  let inBaseline = true;
-  const timeline = new Timeline(placeInOrder(request.startMs), {
-    opened: (summary) => files.push(Object.assign(summary, { baseline: inBaseline })),
-    progressed,
-  });
-  const read = async (sources: Source[]): Promise<Placed[]> => {
+  const timeline = new Timeline(placeInOrder(request.startMs));
+  /** Gives where the part's strain was placed. */
+  async function read(part: Part): Promise<Placed[]> {
     const before = timeline.placed.length;
-    for await (const item of timeline.read(sources)) {
-      if (item.type !== 'frame') continue;
-      request.onFrame?.(item.frame, inBaseline ? 'baseline' : 'record');
-      strain.add(item.frame);
+    const items = timeline.read(request[part].sources, {
+      opened: (summary) => files.push(Object.assign(summary, { baseline: part === 'baseline' })),
+      progressed,
+    });
+    for await (const item of items) {
+      if (item.type === 'pass') deflection?.feed(item);
+      else {
+        request.onFrame?.(item.frame, part);
+        strain?.feed(item);
+      }
     }
+    strain?.feed({ type: 'flush' });
     return timeline.placed.slice(before).filter((placed) => placed.record.sources[0].kind === 'strain');
-  };
+  }
 
-  if (hasStrain(baseline)) strain.openBaseline();
-  const baselineRecords = await read(baseline.sources);
-  const refusal = hasStrain(baseline) ? strain.closeBaseline() : undefined;
-  const inTheBaseline = log
-    .takeBaselineFindings()
-    .map((one) => `In the baseline: ${describeFinding(one, settings).title}.`);
-  inBaseline = false;
-  const records = await read(record.sources);
+  const taught = [has(baseline, 'strain') ? strain : undefined, has(baseline, 'pass') ? deflection : undefined];
+  for (const run of taught) run?.commandBaseline('open');
+  const baselineRecords = await read('baseline');
+  for (const run of taught) run?.commandBaseline('close');
+  strain?.feed({ type: 'reset-totals' });
+  const baselineWarnings = log.endBaseline();
+  const records = await read('record');
 
-  const report = hasStrain(record) ? strain.finish() : undefined;
+  const reports = { strain: strain?.report(), deflection: deflection?.report() };
+  const verdicts = [
+    reports.strain && strainVerdict(reports.strain, strain?.refusal),
+    reports.deflection && deflectionVerdict(reports.deflection, deflection?.refusal),
+  ].filter((verdict) => verdict !== undefined);
   const findings = log.list(records);
-  const verdicts = report ? [strainVerdict(report, refusal)] : [];
   const document: AnalysisDocument = {
-    ...(findings.some(isStructural) ? { status: 'change' } : combine(verdicts)),
+    ...(findings.some(isStructural) ? { status: 'change' } : combineVerdicts(verdicts)),
     findings,
-    channels: report?.channels ?? [],
-    baseline: report && baselineUsed(report, baselineRecords, records),
-    fatigue: report && { ...report.fatigue, gauges: report.fatigue.gauges.map(({ cycles: _, ...gauge }) => gauge) },
+    channels: [],
+    ...(reports.strain && strainSections(reports.strain, baselineRecords, records)),
+    deflection: reports.deflection && deflectionSection(reports.deflection),
     files,
     notes: describeAssumptions(files),
     warnings: [
       ...[baseline, record].flatMap(({ leftOut }) => leftOut.map((reason) => `Left out ${reason}`)),
       ...files.flatMap(describeSkips),
-      ...new Set(inTheBaseline),
-      ...(report ? describeDisorder(report) : []),
+      ...baselineWarnings,
+      ...(reports.strain ? describeDisorder(reports.strain) : []),
     ],
   };
-  return { document, strain: report && strain.state };
+  return { document, strain: strain?.state, deflection: deflection?.state };
+}
+
+/** TensorFlow.js takes longer to load than most strain files take to analyse. */
+async function loadDeflectionStage(): Promise<DeflectionStage> {
+  const { createDeflectionStage } = await import('../../streams/deflection/stage.js');
+  const { loadNetworks } = await import('../adapters/models/index.js');
+  return createDeflectionStage(await loadNetworks());
 }
 
 /** Dated records stay where they are, unless that is before what was read already, which would leave them unjudged. */
@@ -98,24 +111,22 @@ function placeInOrder(firstStartMs = 0): Placer {
   };
 }
 
-function strainVerdict({ crack }: StrainReport, refusal: string | undefined): Verdict {
-  if (crack.judged) return { status: 'no-change' };
-  if (refusal) return { status: 'unknown', reason: `The baseline files were not enough. ${refusal}` };
-  const tooShort = crack.baseline.phase === 'learning' && crack.gauges.length > 1;
-  if (tooShort)
-    return { status: 'unknown', reason: 'The record is too short to hold its own baseline. Pass --baseline.' };
-  return { status: 'unknown', reason: crack.reason ?? 'Too little of the record could be judged.' };
+function strainSections(
+  { channels, crack, fatigue }: StrainReport,
+  baselineRecords: Placed[],
+  records: Placed[],
+): Pick<AnalysisDocument, 'channels' | 'baseline' | 'fatigue'> {
+  const complete = crack.baseline.phase === 'closed';
+  const endMs = (complete && crack.baseline.toMs) || Number.POSITIVE_INFINITY;
+  const baseline: BaselineUsed =
+    baselineRecords.length > 0
+      ? { source: 'files', complete, seconds: secondsInto(baselineRecords, Number.POSITIVE_INFINITY) }
+      : { source: 'start of record', complete, seconds: secondsInto(records, endMs) };
+  return { channels, baseline, fatigue: { ...fatigue, gauges: fatigue.gauges.map(({ cycles: _, ...rest }) => rest) } };
 }
 
-function combine(verdicts: readonly Verdict[]): Verdict {
-  return verdicts.find(({ status }) => status === 'no-change') ?? verdicts[0] ?? { status: 'unknown' };
-}
-
-function baselineUsed({ crack: { baseline } }: StrainReport, files: Placed[], records: Placed[]): BaselineUsed {
-  const complete = baseline.phase === 'closed';
-  if (files.length > 0) return { source: 'files', complete, seconds: secondsInto(files, Number.POSITIVE_INFINITY) };
-  const endMs = (complete && baseline.toMs) || Number.POSITIVE_INFINITY;
-  return { source: 'start of record', complete, seconds: secondsInto(records, endMs) };
+function deflectionSection({ baseline, passes, badPasses, detectableMm }: DeflectionReport): AnalysisDocument['deflection'] {
+  return { baselinePasses: baseline.passes, passes, badPasses, detectableMm };
 }
 
 function describeDisorder({ readings: { repeated, backfilled } }: StrainReport): string[] {

@@ -32,6 +32,8 @@ export interface AnalysisDocument {
   /** The strain baseline. */
   baseline?: BaselineUsed;
   fatigue?: Omit<FatigueReport, 'gauges'> & { gauges: Omit<FatigueReport['gauges'][number], 'cycles'>[] };
+  /** `passes` counts the baseline's and the bad ones too. */
+  deflection?: { passes: number; baselinePasses: number; badPasses: number; detectableMm?: number };
   files: (FileSummary & { baseline: boolean })[];
   /** What was assumed. */
   notes: string[];

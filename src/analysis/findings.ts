@@ -19,17 +19,21 @@ export class FindingLog {
     private readonly settings: StructureSettings,
   ) {}
 
-  add(finding: Finding): void {
+  readonly add = (finding: Finding): void => {
     const id = findingId(this.structure, finding);
     if (!PASS_KINDS.includes(finding.kind)) this.findings.set(id, finding);
     else if (finding.active) this.findings.set(`${id} ${finding.updatedMs}`, finding);
-  }
+  };
 
-  /** Drops and returns what is over by the end of the baseline. A gauge that is still faulty stays. */
-  takeBaselineFindings(): Finding[] {
+  /** Turns what the baseline showed into warnings. A gauge that is still faulty stays a finding. */
+  endBaseline(): string[] {
     const over = [...this.findings].filter(([, { kind, active }]) => kind !== 'sensor-fault' || !active);
     for (const [key] of over) this.findings.delete(key);
-    return over.map(([, finding]) => finding);
+    const warnings = over.map(([, finding]) => {
+      const file = 'file' in finding ? ` (${finding.file})` : '';
+      return `In the baseline${file}: ${describeFinding(finding, this.settings).title}.`;
+    });
+    return [...new Set(warnings)];
   }
 
   /** In time order. A crack or a fault that comes and goes is listed once, where it first showed. */

@@ -13,7 +13,7 @@ const MOST_FILES_LISTED = 30;
 
 /** The analysis as a person reads it, with the verdict last, where a terminal leaves it in view. */
 export function analysisText(document: AnalysisDocument | PaperDocument): string {
-  const { files, notes, warnings, channels, baseline, findings, status, reason } = document;
+  const { files, notes, warnings, channels, baseline, deflection, findings, status, reason } = document;
   const listed = files
     .slice(0, MOST_FILES_LISTED)
     .map((file) => describeFile(file) + (file.baseline ? ' [baseline]' : ''));
@@ -25,7 +25,8 @@ export function analysisText(document: AnalysisDocument | PaperDocument): string
     findings.flatMap((finding) => ('title' in finding ? findingLines(finding) : [])),
     [
       ...(baseline && !('paper' in document) ? [baselineLine(baseline)] : []),
-      `${VERDICTS[status]}.${reason ? ` ${reason}` : ''}`,
+      ...(deflection ? [deflectionLine(deflection)] : []),
+`${VERDICTS[status]}.${reason ? ` ${reason}` : ''}`,
     ],
   ];
   return `${sections
@@ -77,4 +78,9 @@ function paperLines({ crack, channel, gauges }: PaperDocument['paper']): string[
     ...ranked.map((gauge) => `  ${gauge.channel}: ${gauge.meanAccuracy.toFixed(3)}`),
     crack ? `The paper's rule finds a crack at ${channel}.` : "The paper's rule finds no crack.",
   ];
+}
+
+function deflectionLine({ baselinePasses, detectableMm }: NonNullable<AnalysisDocument['deflection']>): string {
+  const reach = detectableMm === undefined ? '' : ` The last pass would have shown a defect of ${detectableMm.toFixed(2)} mm.`;
+  return `Passes in the deflection baseline: ${baselinePasses}.${reach}`;
 }

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from '../../src/config/load.js';
 import { settingsFor } from '../../src/config/settings.js';
+import { createDeck } from '../../src/simulate/fog/index.js';
 import { createStrainSimulator } from '../../src/simulate/strain/index.js';
-import { analyzeJson, folderOf, frameCsv, table } from '../support/logger-files.js';
+import { analyzeJson, folderOf, frameCsv, passCsv, table } from '../support/logger-files.js';
 import { runCli } from '../support/service.js';
 
 const START_MS = Date.UTC(2024, 5, 1);
@@ -81,6 +82,22 @@ describe('analyze', () => {
   it('counts across files whose own time carries on', async () => {
     const folder = folderOf({ '1.csv': 'time,A\n0,0\n1,10\n', '2.csv': 'time,A\n2,20\n3,30\n' });
     expect((await analyzeJson('--gate', '0', folder)).channels[0].cycles).toEqual([[30, 0.5]]);
+  });
+
+  it('lists a defect for every pass that shows it', async () => {
+    const deck = createDeck({ seed: 2 });
+    const pad = [{ kind: 'pad' as const, positionM: 4.85, sizeMm: 2 }];
+    const passes = (numbers: number[], padded: number[]) =>
+      folderOf(Object.fromEntries(numbers.map((n) => [`pass-${n}.csv`, passCsv(deck.pass({ timeMs: n, defects: padded.includes(n) ? pad : [] }))])));
+    const baseline = passes([1, 2, 3, 4], []);
+    expect(await analyzeJson('--baseline', baseline, passes([5], []))).toMatchObject({ status: 'no-change', findings: [] });
+    const { status, findings, channels } = await analyzeJson('--baseline', baseline, passes([8, 9, 10], [9, 10]));
+    const defect = { kind: 'deflection', positionM: expect.closeTo(4.85, 0), sizeMm: expect.closeTo(2, 0) };
+    expect({ status, findings, channels }).toMatchObject({
+      status: 'change',
+      findings: [{ ...defect, file: 'pass-9.csv', known: false }, { ...defect, file: 'pass-10.csv', known: true }],
+      channels: [],
+    });
   });
 
   it("runs the paper's method", async () => {

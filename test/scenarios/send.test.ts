@@ -4,8 +4,9 @@ import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { createDeck } from '../../src/simulate/fog/index.js';
 import { createStrainSimulator } from '../../src/simulate/strain/index.js';
-import { analyzeJson, folderOf, frameCsv, sendFiles, table, withSamples } from '../support/logger-files.js';
+import { analyzeJson, folderOf, frameCsv, passCsv, sendFiles, table, withSamples } from '../support/logger-files.js';
 import {
   ADMIN_TOKEN,
   BIN,
@@ -56,6 +57,17 @@ describe('send', () => {
     );
     const { channels, strain } = await withSamples(service, 'again', 101);
     expect([channels[0].samples, strain.readings.repeated]).toEqual([101, 200]);
+  });
+
+  it('sends passes, each once', async () => {
+    const deck = createDeck({ seed: 2 });
+    const [first, second] = [1, 2].map((timeMs) => passCsv(deck.pass({ timeMs })));
+    await sendFiles(service, 'deck', folderOf({ '1.csv': first, '1 again.csv': first, '2.csv': second }));
+    const { deflection } = await until(async () => {
+      const { body } = await service.request('GET', '/structures/deck');
+      return body.deflection?.passes >= 2 && body;
+    });
+    expect(deflection).toMatchObject({ passes: 2, badPasses: 0 });
   });
 
   it("carries the channels that the service's settings name", async () => {

@@ -72,3 +72,8 @@ export function withSamples(service: RunningService, structure: string, samples:
     return body.channels?.[0]?.samples >= samples && body;
   });
 }
+
+export function passCsv({ spacingM, positionM, deflectionMm }: Pass) {
+  const row = (i: number) => `${(positionM?.[i] ?? i * spacingM).toFixed(5)},${deflectionMm[i].toFixed(4)}`;
+  return table('position_m,deflection_mm', deflectionMm.length, row);
+}

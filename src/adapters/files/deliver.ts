@@ -41,7 +41,7 @@ export async function deliver(sources: readonly Source[], delivery: Delivery, ho
     followingMs -= durationMs + RECORD_GAP_MS;
     return ingest.place(structure, { digest, durationMs, startMs, followingMs: Math.max(0, followingMs) });
   };
-  for await (const item of new Timeline(place, hooks).read(sources)) await put(item, delivery);
+  for await (const item of new Timeline(place).read(sources, hooks)) await put(item, delivery);
   await ingest.flush(structure);
 }
 

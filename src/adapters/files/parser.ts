@@ -90,8 +90,8 @@ export class RecordingParser {
     const layout = readLayout(lines, options);
     summary.format = layout.format;
     const emit = (recorded: Recorded): number => this.ready.push(recorded);
-    const sink = isPassLayout(layout, options)
-      ? new PassTable(layout, summary, emit)
+    const sink = isPassLayout(layout)
+      ? new PassTable(layout, options, summary, emit)
       : new StrainTable(layout, options, summary, emit);
     const marked = layout.dataLine === 0 && pending.toString('utf8', 0, 3) === '\uFEFF';
     this.pending = pending.subarray(marked ? 3 : starts[layout.dataLine]);

@@ -27,19 +27,16 @@ export class Timeline {
   readonly placed: Placed[] = [];
   private endMs: number | undefined;
 
-  constructor(
-    private readonly place: Placer,
-    private readonly hooks: ReadHooks,
-  ) {}
+  constructor(private readonly place: Placer) {}
 
-  async *read(sources: readonly Source[]): AsyncGenerator<Recorded> {
+  async *read(sources: readonly Source[], hooks: ReadHooks): AsyncGenerator<Recorded> {
     for (const record of groupRecords(sources)) {
       const carriedMs = this.carriedStart(record);
       const nextMs = carriedMs ?? (this.endMs === undefined ? undefined : this.endMs + RECORD_GAP_MS);
       const startMs = await this.place(record, { nextMs, binding: carriedMs !== undefined });
       const placed: Placed = { record, startMs, endMs: startMs, periodMs: 0, carriesOn: startMs === carriedMs };
       this.placed.push(placed);
-      for await (const item of readRecord(record, startMs - record.startMs, this.hooks)) {
+      for await (const item of readRecord(record, startMs - record.startMs, hooks)) {
         placed.endMs = Math.max(placed.firstMs === undefined ? -Infinity : placed.endMs, endOf(item));
         if (item.type === 'frame') {
           placed.firstMs ??= item.frame.startMs;

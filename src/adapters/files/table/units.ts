@@ -1,6 +1,6 @@
-export type Quantity = 'strain' | 'time' | 'length' | 'load' | 'temperature' | 'other';
+export type Quantity = 'strain' | 'time' | 'length' | 'load' | 'temperature' | 'turning' | 'other';
 
-/** A reading times `scale`, plus `offset`, is in microstrain, milliseconds, millimetres, kilograms or °C. */
+/** A reading times `scale`, plus `offset`, is in microstrain, milliseconds, millimetres, kilograms, °C or °/s. */
 export interface Unit {
   quantity: Quantity;
   scale: number;
@@ -40,6 +40,10 @@ const SPELLINGS: [RegExp, Quantity, number, number?][] = [
   [/^kips?$/, 'load', 1e3 * KG_PER_POUND],
   [/^((\P{ASCII}+|deg(rees?)?_?)?c|celsius)$/u, 'temperature', 1],
   [/^((\P{ASCII}+|deg(rees?)?_?)?f|fahrenheit)$/u, 'temperature', 5 / 9, -160 / 9],
+  [/^(deg|°)\/s$/, 'turning', 1],
+  [/^(deg|°)\/h$/, 'turning', 1 / 3600],
+  [/^rad\/s$/, 'turning', 180 / Math.PI],
+  [/^mrad\/s$/, 'turning', 0.18 / Math.PI],
   [/^(k|kelvin)$/, 'temperature', 1, -273.15],
   [/^([mu]?(v|volts?)(\/v)?|m?a|m?g|k?hz|[kmg]?pa|[kp]si|m?bar|k?nm|k?w|ohms?|db|%(rh)?|pct)$/, 'other', 1],
   [/^(°|deg(rees?)?|m?rad|rpm|mph|km\/h|[cm]?m\/s(\^?2)?|n\/mm\^?2|w\/m\^?2|rn|ts|counts?|digits?)$/, 'other', 1],
