@@ -125,7 +125,12 @@ function strainSections(
   return { channels, baseline, fatigue: { ...fatigue, gauges: fatigue.gauges.map(({ cycles: _, ...rest }) => rest) } };
 }
 
-function deflectionSection({ baseline, passes, badPasses, detectableMm }: DeflectionReport): AnalysisDocument['deflection'] {
+function deflectionSection({
+  baseline,
+  passes,
+  badPasses,
+  detectableMm,
+}: DeflectionReport): AnalysisDocument['deflection'] {
   return { baselinePasses: baseline.passes, passes, badPasses, detectableMm };
 }
 

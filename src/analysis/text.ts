@@ -26,7 +26,7 @@ export function analysisText(document: AnalysisDocument | PaperDocument): string
     [
       ...(baseline && !('paper' in document) ? [baselineLine(baseline)] : []),
       ...(deflection ? [deflectionLine(deflection)] : []),
-`${VERDICTS[status]}.${reason ? ` ${reason}` : ''}`,
+      `${VERDICTS[status]}.${reason ? ` ${reason}` : ''}`,
     ],
   ];
   return `${sections
@@ -81,6 +81,7 @@ function paperLines({ crack, channel, gauges }: PaperDocument['paper']): string[
 }
 
 function deflectionLine({ baselinePasses, detectableMm }: NonNullable<AnalysisDocument['deflection']>): string {
-  const reach = detectableMm === undefined ? '' : ` The last pass would have shown a defect of ${detectableMm.toFixed(2)} mm.`;
+  const reach =
+    detectableMm === undefined ? '' : ` The last pass would have shown a defect of ${detectableMm.toFixed(2)} mm.`;
   return `Passes in the deflection baseline: ${baselinePasses}.${reach}`;
 }

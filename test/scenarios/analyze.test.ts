@@ -88,14 +88,27 @@ describe('analyze', () => {
     const deck = createDeck({ seed: 2 });
     const pad = [{ kind: 'pad' as const, positionM: 4.85, sizeMm: 2 }];
     const passes = (numbers: number[], padded: number[]) =>
-      folderOf(Object.fromEntries(numbers.map((n) => [`pass-${n}.csv`, passCsv(deck.pass({ timeMs: n, defects: padded.includes(n) ? pad : [] }))])));
+      folderOf(
+        Object.fromEntries(
+          numbers.map((n) => [
+            `pass-${n}.csv`,
+            passCsv(deck.pass({ timeMs: n, defects: padded.includes(n) ? pad : [] })),
+          ]),
+        ),
+      );
     const baseline = passes([1, 2, 3, 4], []);
-    expect(await analyzeJson('--baseline', baseline, passes([5], []))).toMatchObject({ status: 'no-change', findings: [] });
+    expect(await analyzeJson('--baseline', baseline, passes([5], []))).toMatchObject({
+      status: 'no-change',
+      findings: [],
+    });
     const { status, findings, channels } = await analyzeJson('--baseline', baseline, passes([8, 9, 10], [9, 10]));
     const defect = { kind: 'deflection', positionM: expect.closeTo(4.85, 0), sizeMm: expect.closeTo(2, 0) };
     expect({ status, findings, channels }).toMatchObject({
       status: 'change',
-      findings: [{ ...defect, file: 'pass-9.csv', known: false }, { ...defect, file: 'pass-10.csv', known: true }],
+      findings: [
+        { ...defect, file: 'pass-9.csv', known: false },
+        { ...defect, file: 'pass-10.csv', known: true },
+      ],
       channels: [],
     });
   });

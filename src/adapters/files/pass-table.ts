@@ -65,7 +65,12 @@ export class PassTable implements RowSink {
       // A missing rate is for the integration to refuse: leaving its row out would bend the profile.
       this.required = [odometer];
       this.profile = () =>
-        passFromGyro({ gyroRateDegS: listed(gyro), odometerM: listed(odometer), elapsedS: time && listed(time), sampleRateHz: rate });
+        passFromGyro({
+          gyroRateDegS: listed(gyro),
+          odometerM: listed(odometer),
+          elapsedS: time && listed(time),
+          sampleRateHz: rate,
+        });
     }
     const temperature = columns.find(({ name }) => /^temp/i.test(name));
     this.temperature = temperature && this.measure(temperature, 'temperature', '°C');
@@ -92,7 +97,10 @@ export class PassTable implements RowSink {
     const temperatures = this.temperature?.values.filter(Number.isFinite) ?? [];
     const meanC = temperatures.reduce((sum, one) => sum + one, 0) / temperatures.length;
     const temperatureC = temperatures.length > 0 ? meanC : undefined;
-    this.emit({ type: 'pass', pass: { ...this.profile(), timeMs: 0, temperatureC, source: basename(this.summary.file) } });
+    this.emit({
+      type: 'pass',
+      pass: { ...this.profile(), timeMs: 0, temperatureC, source: basename(this.summary.file) },
+    });
   }
 
   private measure(column: Column, role: string, wantedUnit: string): Measure {
