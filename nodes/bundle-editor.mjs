@@ -2,8 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
 const read = (path) => readFileSync(path, 'utf8');
-const commonRows = read('src/editor/common-rows.html');
 const forms = readdirSync('src/editor/forms').map((name) =>
-  read(`src/editor/forms/${name}`).replace('<!-- common rows -->', commonRows),
+  read(`src/editor/forms/${name}`).replace(/<!-- (rows\/\S+) -->/g, (_, rows) => read(`src/editor/${rows}`)),
 );
 writeFileSync('dist/spanwatch.html', `${forms.join('\n')}\n<script>\n{\n${read('.cache/editor.js')}}\n</script>\n`);

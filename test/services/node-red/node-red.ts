@@ -68,14 +68,14 @@ export async function startNodeRed(service: RunningService, major: 4 | 5, userDi
 const START_MS = Date.parse('2024-05-01T00:00:00Z');
 const RATE_HZ = 10;
 
-/** The `index`th half minute of three gauges that swing by 100, 10 and 5 microstrain. */
+/** The `index`th half minute of three gauges that swing by 100, 30 and 5 microstrain. */
 export function strainPayload(index: number) {
   const wave = (peak: number) =>
     Array.from({ length: 30 * RATE_HZ }, (_, i) => peak * Math.sin((2 * Math.PI * i) / 50));
   return {
     startTime: new Date(START_MS + index * 30_000).toISOString(),
     sampleRateHz: RATE_HZ,
-    channels: { SG01: wave(100), SG02: wave(10), SG03: wave(5) },
+    channels: { SG01: wave(100), SG02: wave(30), SG03: wave(5) },
   };
 }
 
