@@ -1,6 +1,5 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
-import { type Grant, hashToken, type SettingsBook, type TokenRole } from '../runtime/settings-book.js';
+import { type Grant, hashToken, type SettingsBook, TOKEN_ROLES, type TokenRole } from '../runtime/settings-book.js';
 import { HttpError } from './errors.js';
 
 /** What a route or socket needs of its caller. */
@@ -25,14 +24,17 @@ declare module 'fastify' {
 
 export type Authenticate = (token: unknown) => Grant | undefined;
 
-export function authenticator(book: SettingsBook, adminToken: string | undefined): Authenticate {
-  const digest = (token: string): Buffer => Buffer.from(hashToken(token));
-  const adminDigest = adminToken ? digest(adminToken) : undefined;
-  return (token) => {
-    if (typeof token !== 'string') return undefined;
-    if (adminDigest && timingSafeEqual(digest(token), adminDigest)) return { name: 'admin', role: 'admin' };
-    return book.grantOf(token);
-  };
+/** Tokens that are set before the service starts. Each is named after its role. */
+export type FixedTokens = Partial<Record<TokenRole, string>>;
+
+export function authenticator(book: SettingsBook, fixedTokens: FixedTokens): Authenticate {
+  // Looking up by hash gives away nothing about a token through timing.
+  const fixed = new Map<string, Grant>();
+  for (const role of TOKEN_ROLES) {
+    const token = fixedTokens[role];
+    if (token) fixed.set(hashToken(token), { name: role, role });
+  }
+  return (token) => (typeof token === 'string' ? (fixed.get(hashToken(token)) ?? book.grantOf(token)) : undefined);
 }
 
 export function allows({ role, structures }: Grant, access: Access): boolean {

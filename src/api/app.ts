@@ -9,7 +9,7 @@ import { parseInput } from '../../streams/model/payloads.js';
 import { parseJson, toJson } from '../runtime/json.js';
 import type { Service } from '../runtime/service.js';
 import { VERSION } from '../version.js';
-import { authenticator, authorise } from './access.js';
+import { authenticator, authorise, type FixedTokens } from './access.js';
 import { replyWithError } from './errors.js';
 import { limitLoad } from './load-limit.js';
 import { healthRoutes } from './routes/health.js';
@@ -26,7 +26,7 @@ const SECURITY_HEADERS = {
 
 export interface AppOptions {
   service: Service;
-  adminToken?: string;
+  fixedTokens: FixedTokens;
   logger: FastifyBaseLogger;
   /** Routes that need an adapter or the simulator, which the API cannot import. */
   extraRoutes?: Routes[];
@@ -35,7 +35,7 @@ export interface AppOptions {
 /** The HTTP server. Without the api role it serves only health and metrics. */
 export async function createApp({
   service,
-  adminToken,
+  fixedTokens,
   logger,
   extraRoutes = [],
 }: AppOptions): Promise<FastifyInstance> {
@@ -46,7 +46,7 @@ export async function createApp({
     forceCloseConnections: 'idle',
   });
   app.server.maxConnections = LIMITS.connections;
-  const authenticate = authenticator(service.views.book, adminToken);
+  const authenticate = authenticator(service.views.book, fixedTokens);
   app.decorateRequest('grant');
   app.addHook('onRequest', async (request, reply) => {
     reply.headers(SECURITY_HEADERS);

@@ -33,14 +33,10 @@ export async function launch(config: Config, options: LaunchOptions = {}): Promi
   const logger = pino({ level: config.logLevel }, process.stderr);
   const stores = await openStores(config, logger);
   const { adminToken = adminTokenFor(config, stores), extraRoutes = [] } = options;
-  const service = await startService({
-    config: { ...config, roles: config.roles.filter((role) => role !== 'fog') },
-    ...stores,
-    send,
-    openDeflectionPool,
-    logger,
-  });
-  const app = await createApp({ service, adminToken, logger, extraRoutes: [uploadRoute, ...extraRoutes] });
+  const service = await startService({ config, ...stores, send, openDeflectionPool, logger });
+  const { SPANWATCH_VIEWER_TOKEN: viewer, SPANWATCH_OPERATOR_TOKEN: operator } = process.env;
+  const fixedTokens = { admin: adminToken, operator, viewer };
+  const app = await createApp({ service, fixedTokens, logger, extraRoutes: [uploadRoute, ...extraRoutes] });
   const deadlineMs = Date.now() + REPLAY_WAIT_MS;
   while (stores.mode === 'embedded' && service.problems().length > 0 && Date.now() < deadlineMs) await sleep(20);
   const url = await app.listen({ host: config.host, port: config.port }).catch((error) => {

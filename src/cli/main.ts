@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { InputError } from '../../streams/model/input-error.js';
 import { VERSION } from '../version.js';
 import { analyzeCommand } from './analyze.js';
+import { backupCommand, restoreCommand } from './backup.js';
 import { checkConfigCommand } from './check-config.js';
 import { demoCommand } from './demo.js';
 import { initCommand } from './init.js';
@@ -18,6 +19,8 @@ const COMMANDS = [
   simulateCommand,
   initCommand,
   checkConfigCommand,
+  backupCommand,
+  restoreCommand,
 ];
 
 const program = new Command('spanwatch')

@@ -18,6 +18,16 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry });
   }
 
+  /** A stalled worker stops updating its lag, so only this shows it. */
+  reportReadiness(isReady: () => boolean): void {
+    const ready = new Gauge({
+      name: 'spanwatch_ready',
+      help: '1 while every role has caught up and is making progress.',
+      registers: [this.registry],
+      collect: (): void => ready.set(Number(isReady())),
+    });
+  }
+
   private counter(name: string, help: string, ...labelNames: string[]): Counter {
     return new Counter({ name: `spanwatch_${name}`, help, labelNames, registers: [this.registry] });
   }

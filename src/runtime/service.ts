@@ -42,6 +42,8 @@ export async function startService(parts: ServiceParts): Promise<Service> {
   // A history store that is down must not take the API or the alerts out of service.
   const essential = started.filter((_, index) => config.roles[index] !== 'writer' || config.roles.length === 1).flat();
   const stopPruning = isApi ? startPruning(desk, config, logger) : undefined;
+  const problems = (): string[] => [...followers, ...essential].flatMap((reader) => reader.problem() ?? []);
+  metrics.reportReadiness(() => problems().length === 0);
   return {
     config,
     desk,
@@ -49,7 +51,7 @@ export async function startService(parts: ServiceParts): Promise<Service> {
     ingest: new LogIngest(desk, metrics),
     history,
     metrics,
-    problems: () => [...followers, ...essential].flatMap((reader) => reader.problem() ?? []),
+    problems,
     stop: async () => {
       stopPruning?.();
       await Promise.all(workers.map((worker) => worker.stop()));

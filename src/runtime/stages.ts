@@ -1,11 +1,12 @@
 import type { AlertingReport, AlertingStage, AlertingState } from '../../streams/alerts/stage.js';
+import type { DeflectionReport, DeflectionStage, DeflectionState } from '../../streams/deflection/stage.js';
 import { fatigueCsv } from '../../streams/fatigue/csv.js';
 import type { Status } from '../../streams/model/status.js';
 import type { Stage, StageState } from '../../streams/stage.js';
 import { reportEvidence } from '../../streams/strain/crack/index.js';
 import { type StrainReport, type StrainState, strainStage } from '../../streams/strain/stage.js';
 import { recentTrace } from '../../streams/strain/trace.js';
-import { decodeAlertingInput, decodeStrainInput, type Input } from './inputs.js';
+import { decodeAlertingInput, decodeFogInput, decodeStrainInput, type Input } from './inputs.js';
 import type { Topic } from './log.js';
 import type { Output } from './outputs.js';
 
@@ -63,6 +64,21 @@ export const strainBinding: StageBinding<StrainState, StrainReport> = {
     'fatigue-csv': ({ fatigue, settings }) => fatigueCsv(fatigue, settings),
   },
 };
+
+export function deflectionBinding(stage: DeflectionStage): StageBinding<DeflectionState, DeflectionReport> {
+  return {
+    name: 'deflection',
+    stage,
+    ticks: false,
+    decode: decodeFogInput,
+    brief: ({ status, reason, lastPassMs, baseline }) => ({
+      status,
+      reason,
+      lastDataMs: lastPassMs,
+      baselineProgress: baseline.progress,
+    }),
+  };
+}
 
 export function alertingBinding(stage: AlertingStage): StageBinding<AlertingState, AlertingReport> {
   return { name: 'alerting', stage, ticks: true, decode: decodeAlertingInput };

@@ -109,14 +109,18 @@ function describeCrack(finding: CrackFinding, settings: StructureSettings, insta
   };
 }
 
-function describeDefect({ sizeMm, positionM, lengthM, nearestQuarter }: DeflectionFinding): Description {
+function describeDefect(finding: DeflectionFinding): Description {
+  const { sizeMm, positionM, lengthM, nearestQuarter, mirrorPositionM, label } = finding;
+  const mirror =
+    mirrorPositionM === undefined ? '' : ` If the trolley ran the other way, it is at ${metres(mirrorPositionM)}.`;
+  const named = label === undefined ? '' : ` The structure's own model calls it "${label}".`;
   const defect = `${sizeMm < 0 ? 'dip' : 'rise'} of ${millimetres(sizeMm)} at ${metres(positionM)}`;
   return {
     title: `Local ${defect}`,
     text:
       `The deflection profile shows a ${defect}, about ${metres(lengthM)} long and nearest the ${nearestQuarter} ` +
       'point, that the baseline did not have. Inspect the deck and the members below it there, and check the ' +
-      "trolley's track for debris.",
+      `trolley's track for debris.${mirror}${named}`,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { FindingKind } from '../model/findings/index.js';
 import { crackScore } from '../model/measurements/crack.js';
 import type { Measurement, Point } from '../model/measurements/define.js';
+import { deflectionPass } from '../model/measurements/deflection.js';
 import { craneDuty, fatigueTotals } from '../model/measurements/fatigue.js';
 import { strainSummary } from '../model/measurements/service.js';
 import { type StructureSettings, settingsOfGauge } from '../model/settings/index.js';
@@ -56,6 +57,24 @@ export const PREVIEW_RULES: readonly PreviewRule[] = [
       settingsOfGauge(settings, tag).strainLimitMicrostrain ?? settings.strainLimitMicrostrain,
     inclusive: false,
   },
+  {
+    kind: 'deflection',
+    measurement: deflectionPass,
+    field: 'peakResidualMm',
+    settings: /^deflection\.smallestDefectMm$/,
+    // Ripple that was not a defect would be one only if it stood clear of the noise.
+    limit: ({ deflection }, { fields }) =>
+      fields.defectMm > 0 ? deflection.smallestDefectMm : Math.max(deflection.smallestDefectMm, fields.detectableMm),
+    inclusive: true,
+  },
+  {
+    kind: 'sag',
+    measurement: deflectionPass,
+    field: 'sagMm',
+    settings: /^deflection\.sagLimitMm$/,
+    limit: ({ deflection }, { fields }) => deflection.sagLimitMm ?? fields.sagLimitMm,
+    inclusive: false,
+  },
   { ...lifeRule, measurement: fatigueTotals, field: 'lifeUsed' },
   { ...lifeRule, measurement: craneDuty, field: 'periodUsed' },
 ];
@@ -72,7 +91,7 @@ export function previewAlerts(
     const { tag: channel, timeMs } = row;
     const value = Math.abs(row.fields[rule.field]);
     const limit = rule.limit(settings, row);
-    if (limit === undefined || Number.isNaN(value)) continue;
+    if (limit === undefined || Number.isNaN(value + limit)) continue;
     if (rule.inclusive ? value < limit : value <= limit) {
       pastLimit.delete(channel);
       continue;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { passFromGyro } from '../deflection/gyro.js';
 import { InputError } from './input-error.js';
 import { LIMITS } from './limits.js';
 import type { Pass } from './pass.js';
@@ -32,7 +33,10 @@ export const passPayload = z.object({
   time: instant.describe('When the pass was made.'),
   spacingM: z.number().positive().optional().describe('The distance between points, where it is even.'),
   positionM: list("Each point's position, in place of spacingM.", ['number']).optional(),
-  deflectionMm: list('The profile. Up is positive.', ['number']),
+  deflectionMm: list('The profile. Up is positive.', ['number']).optional(),
+  gyroRateDegS: list('In place of a profile: the rate of pitch, nose up positive.', ['number']).optional(),
+  odometerM: list('The distance run at each gyro sample.', ['number']).optional(),
+  sampleRateHz: z.number().positive().optional().describe('The rate of the gyro samples.'),
   temperatureC: z.number().min(-90).max(100).nullish(),
   source: z.string().max(255).optional().describe('The file that the pass came from.'),
 });
@@ -63,18 +67,25 @@ export function frameFromPayload(payload: z.output<typeof strainPayload>): Strai
   return checkFrame({ startMs: instantMs(payload.startTime), sampleRateHz: payload.sampleRateHz, channels, values });
 }
 
-export function passFromPayload(payload: z.output<typeof passPayload>): Pass {
-  const numbers = (field: string, items: unknown[]): Float64Array =>
-    copyNumbers(items, new Float64Array(items.length), field, false);
-  if (!payload.spacingM && !payload.positionM) throw new InputError('spacingM: give it, or positionM', 'spacingM');
-  return checkPass({
-    timeMs: instantMs(payload.time),
-    spacingM: payload.spacingM ?? 0,
-    positionM: payload.positionM && numbers('positionM', payload.positionM),
-    deflectionMm: numbers('deflectionMm', payload.deflectionMm),
-    temperatureC: payload.temperatureC ?? undefined,
-    source: payload.source,
-  });
+type PassPayload = z.output<typeof passPayload>;
+
+export function passFromPayload(payload: PassPayload): Pass {
+  const { time, temperatureC, source } = payload;
+  return checkPass({ timeMs: instantMs(time), ...profileOf(payload), temperatureC: temperatureC ?? undefined, source });
+}
+
+function profileOf(payload: PassPayload): Pick<Pass, 'spacingM' | 'positionM' | 'deflectionMm'> {
+  const numbers = (field: 'positionM' | 'deflectionMm' | 'gyroRateDegS' | 'odometerM'): Float64Array => {
+    const items = payload[field];
+    if (!items) throw new InputError(`${field}: give a list of numbers`, field);
+    return copyNumbers(items, new Float64Array(items.length), field, false);
+  };
+  const { spacingM = 0, positionM, deflectionMm, gyroRateDegS, sampleRateHz } = payload;
+  if (gyroRateDegS && !deflectionMm) {
+    return passFromGyro({ gyroRateDegS: numbers('gyroRateDegS'), odometerM: numbers('odometerM'), sampleRateHz });
+  }
+  if (!spacingM && !positionM) throw new InputError('spacingM: give it, or positionM', 'spacingM');
+  return { spacingM, positionM: positionM && numbers('positionM'), deflectionMm: numbers('deflectionMm') };
 }
 
 export function checkPass(pass: Pass): Pass {

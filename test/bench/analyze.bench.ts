@@ -38,7 +38,11 @@ function measure(...command: string[]) {
   const output = execFileSync(python, ['-c', MEASURE, usagePath, ...command], { stdio: 'pipe', maxBuffer: 2 ** 28 });
   const [seconds, peakKb] = readFileSync(usagePath, 'utf8').split(' ').map(Number);
   const channels: { samples: number; min: number; max: number }[] = JSON.parse(output.toString()).channels;
-  return { seconds, peakMb: (peakKb * 1024) / 1e6, figures: channels.map(({ samples, min, max }) => [samples, min, max]) };
+  return {
+    seconds,
+    peakMb: (peakKb * 1024) / 1e6,
+    figures: channels.map(({ samples, min, max }) => [samples, min, max]),
+  };
 }
 
 try {
@@ -47,15 +51,30 @@ try {
     const runs = Array.from({ length: REPEATS }, () => [
       measure(process.execPath, BIN, 'analyze', '--json', path),
       measure(python, PEER, path),
- measure(python, PEER, path, '--unscreened'),
+      measure(python, PEER, path, '--unscreened'),
     ]);
     rmSync(path);
-    const [ours, peer, lighter] = [0, 1, 2].map((side) => runs.map((run) => run[side]).sort((a, b) => a.seconds - b.seconds)[0]);
+    const [ours, peer, lighter] = [0, 1, 2].map(
+      (side) => runs.map((run) => run[side]).sort((a, b) => a.seconds - b.seconds)[0],
+    );
     deepStrictEqual(ours.figures, peer.figures);
-    const cells = [ours.seconds, peer.seconds, peer.seconds / ours.seconds, lighter.seconds].map((figure) => figure.toFixed(2));
+    const cells = [ours.seconds, peer.seconds, peer.seconds / ours.seconds, lighter.seconds].map((figure) =>
+      figure.toFixed(2),
+    );
     return [`${MEGABYTES} MB, ${gaugeCount} gauges`, ...cells, Math.round(ours.peakMb), Math.round(peer.peakMb)];
   });
-  printTable(['File', 'analyze, CPU s', 'Script, CPU s', 'Speed-up', 'Script with no gauge checks, CPU s', 'analyze, peak MB', 'Script, peak MB'], rows);
+  printTable(
+    [
+      'File',
+      'analyze, CPU s',
+      'Script, CPU s',
+      'Speed-up',
+      'Script with no gauge checks, CPU s',
+      'analyze, peak MB',
+      'Script, peak MB',
+    ],
+    rows,
+  );
 } finally {
   rmSync(folder, { recursive: true });
 }

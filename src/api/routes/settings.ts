@@ -5,7 +5,7 @@ import { settingsFor } from '../../config/settings.js';
 import { issue } from '../../runtime/desk.js';
 import type { Service } from '../../runtime/service.js';
 import type { Grant, Revision, SettingsChange } from '../../runtime/settings-book.js';
-import { applied, found } from '../errors.js';
+import { applied, found, HttpError } from '../errors.js';
 import { comment, structureParams as params, type Routes } from './routes.js';
 
 type Change = Extract<SettingsChange, { action: `settings.${string}` }>;
@@ -33,8 +33,11 @@ export const settingsRoutes: Routes = (api, service) => {
   const inTurn = pLimit(1);
   const apply = (change: Change, grant: Grant, note?: string): Promise<SettingsReply> =>
     inTurn(async () => {
-      const { revision } = book.inForce(change.structure);
-      proposedSettings(service, change);
+      const { revision, settings } = book.inForce(change.structure);
+      const { model } = proposedSettings(service, change).deflection;
+      if (model !== settings.deflection.model && grant.role !== 'admin') {
+        throw new HttpError(403, "Only an admin may name a file on the service's disk.", 'deflection.model');
+      }
       applied(await service.desk.change({ ...change, checkedAt: revision }, issue(grant.name, note)));
       return current(change.structure);
     });

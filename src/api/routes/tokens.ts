@@ -6,7 +6,7 @@ import { hashToken, TOKEN_ROLES } from '../../runtime/settings-book.js';
 import { applied } from '../errors.js';
 import type { Routes } from './routes.js';
 
-const name = structureId.refine((value) => value !== 'admin', "this is the built-in token's name");
+const name = structureId.refine((value) => !TOKEN_ROLES.some((role) => role === value), 'this is a built-in name');
 
 const newGrant = z.strictObject({
   name: name.describe('Shown in the audit log.'),

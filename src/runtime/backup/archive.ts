@@ -25,8 +25,8 @@ export function writeArchive(records: AsyncIterable<NewRecord>): Readable {
 
 export async function* readArchive(path: string): AsyncIterable<NewRecord> {
   const entries = createReadStream(path)
-    .compose<Readable>(createGunzip())
-    .compose<Readable>(new UnpackrStream({ copyBuffers: true }));
+    .compose<Readable>(createGunzip({ chunkSize: 2 ** 20 }))
+    .compose<Readable>(new UnpackrStream({ useRecords: false, copyBuffers: true }));
   let stage: 'header' | 'records' | 'ended' = 'header';
   try {
     for await (const entry of entries) {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { connectAsync, type MqttClient } from 'mqtt';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { freePort } from '../../../scripts/services/server.js';
 import { startMqttIngest } from '../../../src/adapters/mqtt/ingest.js';
 import { mqttConfig } from '../../../src/config/mqtt.js';
 import type { Ingest } from '../../../src/runtime/ingest.js';
@@ -11,7 +12,6 @@ import { encodeFrame } from '../../../streams/model/wire.js';
 import { folderOf, withSamples } from '../../support/logger-files.js';
 import { startService, until } from '../../support/service.js';
 import { findProgram } from '../../support/tools.js';
-import { freePort } from '../../../scripts/services/server.js';
 
 const START_MS = Date.UTC(2024, 5, 1);
 const second = (i: number) =>

@@ -1,0 +1,44 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { type RunningService, runCli, scratchFolder, startService } from '../support/service.js';
+import { createSite, holdingsOf } from '../support/site.js';
+
+const site = createSite();
+const file = join(scratchFolder(), 'site.backup');
+let original: RunningService;
+let viewerToken: string;
+
+beforeAll(async () => {
+  original = await startService();
+  viewerToken = await site.firstPart(original);
+  await runCli(['backup', '--data-dir', original.dataDir, file]);
+});
+afterAll(() => original.stop());
+
+test('a restored service holds the same, and goes on to find the same', async () => {
+  expect(statSync(file).mode & 0o077).toBe(0);
+  const dataDir = scratchFolder();
+  await runCli(['restore', '--data-dir', dataDir, file]);
+  const restored = await startService({ dataDir });
+  const before = await holdingsOf(original);
+  expect(before).toMatchObject({ status: 'change', captured: 200, alerts: { length: 2 } });
+  await expect.poll(() => holdingsOf(restored), { timeout: 30_000 }).toEqual(before);
+  expect((await restored.request('GET', '/alerts', undefined, viewerToken)).status).toBe(200);
+
+  await Promise.all([original, restored].map(site.secondPart));
+  await expect.poll(() => holdingsOf(restored), { timeout: 30_000 }).toEqual(await holdingsOf(original));
+  await restored.stop();
+  await expect(runCli(['restore', '--data-dir', dataDir, file])).rejects.toThrow(/holds data already/);
+});
+
+test.each([
+  ['cut short', (bytes: Buffer) => bytes.subarray(0, bytes.length - 100)],
+  ['not a backup', () => Buffer.from('Time,SG01\n')],
+])('a file that is %s is refused before anything is written', async (_, spoil) => {
+  const spoilt = join(scratchFolder(), 'spoilt');
+  writeFileSync(spoilt, spoil(readFileSync(file)));
+  const dataDir = scratchFolder();
+  await expect(runCli(['restore', '--data-dir', dataDir, spoilt])).rejects.toThrow(/is not a whole Spanwatch backup/);
+  expect((await runCli(['restore', '--data-dir', dataDir, file])).stdout).toContain('Restored');
+});
