@@ -10,6 +10,9 @@ import { STAGE_TOPICS, type StageName } from './stages.js';
 
 const HOUSEKEEPING_MS = 250;
 const CHECKPOINT_MS = 10_000;
+/** A state outweighs 10 s of its frames, so a large fleet writes states less often, and replays more after a crash. */
+const CHECKPOINT_MS_PER_STRUCTURE = 300;
+const LONGEST_CHECKPOINT_MS = 60_000;
 /** Reports and checkpoints are spaced so that each takes no more than one part in this many of the time. */
 const UPKEEP_SHARE = 30;
 const REPORT_MS = 500;
@@ -133,7 +136,8 @@ export class StageWorker implements PartitionWorker {
     const startedMs = Date.now();
     if (this.nextOffset > this.committedOffset) {
       const states = await this.runner.snapshot();
-      const spacingMs = Math.max(CHECKPOINT_MS, UPKEEP_SHARE * (Date.now() - startedMs));
+      const fleetMs = Math.min(LONGEST_CHECKPOINT_MS, CHECKPOINT_MS_PER_STRUCTURE * this.options.structureCount());
+      const spacingMs = Math.max(CHECKPOINT_MS, fleetMs, UPKEEP_SHARE * (Date.now() - startedMs));
       try {
         await this.lease.commit({ offset: this.nextOffset, states });
       } catch (error) {
@@ -167,9 +171,9 @@ export class StageWorker implements PartitionWorker {
     const timer = setInterval(async () => {
       if (busy) return;
       busy = true;
-      await task().catch((error) =>
-        this.options.logger.error({ stage: this.options.stage, err: error }, 'Upkeep failed'),
-      );
+      await task().catch((error) => {
+        if (!this.closed) this.options.logger.error({ stage: this.options.stage, err: error }, 'Upkeep failed');
+      });
       busy = false;
     }, intervalMs);
     this.timers.push(timer);

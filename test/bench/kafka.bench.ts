@@ -1,0 +1,195 @@
+// One worker with 200 structures of 24 gauges at 100 Hz: it catches up on a backlog, and then follows them live.
+import { execFile } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { io } from 'socket.io-client';
+import { createStrainSimulator } from '../../src/simulate/strain/index.js';
+import { encodeFrame } from '../../streams/model/wire.js';
+import { drive } from '../../streams/stage.js';
+import { strainStage } from '../../streams/strain/stage.js';
+import { printTable } from '../support/bench.js';
+import { createFleet, isReady, metricOf, startServers, WORKER_ROLES } from '../support/fleet.js';
+import { openLog } from '../support/kafka.js';
+import { findingsIn, newStrainState } from '../support/pipeline.js';
+import { ADMIN_TOKEN, type RunningService, until } from '../support/service.js';
+import { python } from '../support/tools.js';
+
+const STRUCTURES = Number(process.env.STRUCTURES ?? 200);
+/** Structures share this many simulated recordings, each with its own crack. */
+const RECORDINGS = 20;
+const BACKLOG_S = 360;
+const LIVE_S = 120;
+const READINGS_PER_FRAME = 2400;
+const MB = 2 ** 20;
+
+interface Rate {
+  readings: number;
+  seconds: number;
+  cpuSeconds: number;
+}
+
+/** A recording's frames, and the index of the one that makes the pipeline raise its crack. */
+function record(seed: number) {
+  const events = [{ type: 'gain', gauge: 'SG07', change: -0.2, atS: BACKLOG_S - 30 + 3 * seed } as const];
+  const options = { seed, events, sampleRateHz: 100, resolutionMicrostrain: 0.125 };
+  const simulator = createStrainSimulator({ structure: 'rig', ...options });
+  const frames = Array.from({ length: BACKLOG_S + LIVE_S + 5 }, () => simulator.next(1));
+  const encoded = frames.map(encodeFrame);
+  const push = drive(strainStage.operator(newStrainState()));
+  const raisesCrack = (frame: (typeof frames)[0]) => findingsIn(push({ type: 'frame', frame })).some(isCrack);
+  return { frames: encoded, deciding: frames.findIndex(raisesCrack) };
+}
+
+const isCrack = ({ kind }: { kind: string }) => kind === 'crack';
+const recordings = Array.from({ length: RECORDINGS }, (_, seed) => record(seed));
+/** Real structures' windows do not all end in the same second. */
+const structures = Array.from({ length: STRUCTURES }, (_, index) => ({
+  id: `s${index}`,
+  backlog: BACKLOG_S + (Math.floor(index / RECORDINGS) % 5),
+  ...recordings[index % RECORDINGS],
+}));
+const backlogFrames = structures.reduce((sum, { backlog }) => sum + backlog, 0);
+
+const servers = await startServers();
+const fleet = createFleet(servers, { partitions: 12, sessionTimeoutMs: 15_000 });
+
+async function fillBacklog() {
+  const log = await openLog(fleet.kafka);
+  for (let second = 0; second < BACKLOG_S + 5; second++) {
+    const due = structures.filter(({ backlog }) => second < backlog);
+    await log.append(due.map(({ id, frames }) => ({ topic: 'strain', key: id, value: frames[second] })));
+  }
+  await log.close();
+}
+
+async function runPeer(command: string[], script: string, ...args: string[]): Promise<Rate> {
+  const path = fileURLToPath(new URL(`peers/${script}`, import.meta.url));
+  const where = [servers.kafka.brokers.join(), fleet.topic('strain')];
+  const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' };
+  const { stdout } = await promisify(execFile)(command[0], [...command.slice(1), path, ...where, ...args], { env });
+  return JSON.parse(stdout);
+}
+
+async function progressOf(service: RunningService): Promise<Rate> {
+  const [readings, cpuSeconds] = await metricOf(service, 'spanwatch_readings_total', 'process_cpu_seconds_total');
+  return { readings, cpuSeconds, seconds: performance.now() / 1000 };
+}
+
+function between(from: Rate, to: Rate): Rate {
+  const [readings, seconds, cpuSeconds] = (['readings', 'seconds', 'cpuSeconds'] as const).map((k) => to[k] - from[k]);
+  return { readings, seconds, cpuSeconds };
+}
+
+async function catchUp(worker: RunningService) {
+  const once = (reached: (rate: Rate) => boolean) =>
+    until(async () => {
+      const now = await sleep(150).then(() => progressOf(worker));
+      return reached(now) && now;
+    }, 600_000);
+  const first = await once(({ readings }) => readings > 0);
+  return between(first, await once(({ readings }) => readings >= backlogFrames * READINGS_PER_FRAME));
+}
+
+/** Posts each structure's frames once a second, and times each crack from its deciding frame's POST to socket.io. */
+async function followLive(api: RunningService) {
+  const postedMs = new Map<string, number>();
+  const delaysMs: number[] = [];
+  const socket = io(api.url, { auth: { token: ADMIN_TOKEN } });
+  socket.on('alert', ({ alert }) => {
+    const sinceMs = isCrack(alert) && postedMs.get(alert.structure);
+    if (sinceMs && postedMs.delete(alert.structure)) delaysMs.push(performance.now() - sinceMs);
+  });
+  const startMs = performance.now() + 1000;
+  await Promise.all(
+    structures.map(async ({ id, frames, backlog, deciding }, index) => {
+      for (let second = 0; second < LIVE_S; second++) {
+        await sleep(Math.max(0, startMs + 1000 * (second + index / STRUCTURES) - performance.now()));
+        if (backlog + second === deciding) postedMs.set(id, performance.now());
+        await api.post(`/structures/${id}/strain`, frames[backlog + second]);
+      }
+    }),
+  );
+  await until(() => postedMs.size === 0);
+  socket.close();
+  return delaysMs.sort((a, b) => a - b);
+}
+
+function memoryMb({ child }: RunningService, field: 'VmRSS' | 'VmHWM') {
+  const status = readFileSync(`/proc/${child.pid}/status`, 'utf8');
+  return Math.round(Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) / 1024);
+}
+
+async function idleMemoryMb() {
+  const empty = createFleet(servers, { partitions: 12 });
+  const worker = await empty.start(WORKER_ROLES);
+  await until(() => isReady(worker));
+  return Promise.resolve(memoryMb(worker, 'VmRSS')).finally(empty.stop);
+}
+
+async function storedSizes() {
+  const log = await openLog(fleet.kafka);
+  let [checkpoint, results] = [0, 0];
+  for await (const [, state] of log.checkpoints('strain')) checkpoint += state.length / STRUCTURES;
+  await log.follow('results', ({ value }) => {
+    results += (value?.length ?? 0) / STRUCTURES / (BACKLOG_S + LIVE_S);
+  });
+  await log.close();
+  return { checkpoint, results };
+}
+
+try {
+  const idleMb = await idleMemoryMb();
+  await fillBacklog();
+  const total = String(backlogFrames);
+  const reader = await runPeer(
+    [process.execPath, '--import', 'tsx'],
+    'kafkajs-reader.ts',
+    total,
+    `${READINGS_PER_FRAME}`,
+  );
+  const script = await runPeer([python], 'kafka_worker.py', fleet.topic('dead-letters'), total);
+  const worker = await fleet.start(WORKER_ROLES);
+  const ours = await catchUp(worker);
+  const millions = (rate: number) => (rate / 1e6).toFixed(1);
+  printTable(
+    ['Catching up', 'Million readings a second', 'A CPU second', 'Spanwatch over it', 'By CPU'],
+    Object.entries({ Spanwatch: ours, 'kafkajs, only reading': reader, 'Python worker': script }).map(
+      ([name, rate]) => [
+        name,
+        millions(rate.readings / rate.seconds),
+        millions(rate.readings / rate.cpuSeconds),
+        (ours.readings / ours.seconds / (rate.readings / rate.seconds)).toFixed(2),
+        (ours.readings / ours.cpuSeconds / (rate.readings / rate.cpuSeconds)).toFixed(2),
+      ],
+    ),
+  );
+
+  const api = await fleet.start('api');
+  for (const service of [api, worker]) await until(() => isReady(service));
+  const before = await Promise.all([worker, api].map(progressOf));
+  const delaysMs = await followLive(api);
+  const [workerUse, apiUse] = (await Promise.all([worker, api].map(progressOf))).map((to, i) => between(before[i], to));
+  const quantile = (share: number) => `${delaysMs[Math.ceil(share * delaysMs.length) - 1].toFixed(0)} ms`;
+  const core = ({ cpuSeconds, seconds }: Rate) => `${((100 * cpuSeconds) / seconds).toFixed(0)}% of a core`;
+  const [liveMb, peakMb] = [memoryMb(worker, 'VmRSS'), memoryMb(worker, 'VmHWM')];
+  await worker.stop();
+  const { checkpoint, results } = await storedSizes();
+  printTable(
+    [`Live, with ${STRUCTURES} structures`, 'Measured'],
+    [
+      [`Delay of ${delaysMs.length} crack alerts: median, p99, worst`, [0.5, 0.99, 1].map(quantile).join(', ')],
+      ['Worker', core(workerUse)],
+      ['API replica', `${core(apiUse)}, ${memoryMb(api, 'VmHWM')} MB`],
+      ["Worker's memory: empty, live, peak", `${idleMb}, ${liveMb}, ${peakMb} MB`],
+      ['Memory for a structure', `${((liveMb - idleMb) / STRUCTURES).toFixed(2)} MB`],
+      ['A frame', `${recordings[0].frames[0].length} bytes`],
+      ["A structure's checkpoint", `${(checkpoint / MB).toFixed(2)} MB`],
+      ["A structure's results", `${results.toFixed(0)} bytes a second`],
+    ],
+  );
+} finally {
+  await Promise.all([fleet.stop(), servers.stop()]);
+  rmSync(servers.dataDir, { recursive: true });
+}
