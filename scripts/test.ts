@@ -26,6 +26,13 @@ const lacking: Record<string, string[]> = {
   'test/services/alertmanager': programs('prometheus-alertmanager'),
   'test/services/node-red': [...programs('chromium'), ...paths('SPANWATCH_NODE22')],
   'test/services/tfjs-node': paths('SPANWATCH_TFJS_NODE'),
+  'test/services/full-disk': programs('prlimit'),
+  'test/services/grafana': programs('influxd', 'prometheus', 'promtool'),
+  'test/services/helm': [
+    ...programs('helm', 'kube-apiserver', 'kubectl', 'etcd', 'docker-compose', 'java', 'mvn', 'openssl', 'influxd'),
+    ...paths('SPANWATCH_NODE24'),
+  ],
+  'test/package': [...programs('git'), ...paths('SPANWATCH_NODE20', 'SPANWATCH_NODE22', 'SPANWATCH_NODE24')],
 };
 
 const leftOut = Object.entries(lacking).filter(([, needs]) => needs.length > 0);

@@ -36,8 +36,12 @@ groups:
         annotations:
           summary: An attempt to deliver to {{ $labels.target }} failed. See in the delivery log whether a later one got through.
 
+      # Passes are rare, so any that waits is a backlog.
       - alert: SpanwatchLagging
-        expr: max by (job, stage) (spanwatch_lag_messages{job="spanwatch"}) > 100
+        expr: >-
+          max by (job, stage) (
+            spanwatch_lag_messages{job="spanwatch"} > 100 or spanwatch_lag_messages{job="spanwatch", stage="deflection"} > 0
+          )
         for: 10m
         labels: { severity: warning }
         annotations:

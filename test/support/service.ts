@@ -38,6 +38,8 @@ export async function until<Value>(look: () => Value | Promise<Value>, timeoutMs
 }
 
 export interface ServiceOptions {
+  /** How to call Spanwatch, if not as built in this checkout. */
+  program?: string[];
   command?: 'serve' | 'demo';
   dataDir?: string;
   port?: number;
@@ -51,13 +53,14 @@ export type RunningService = Awaited<ReturnType<typeof startService>>;
 /** Spawns the built service on a free loopback port. Pass its `dataDir` to a later one to restart it. */
 export async function startService(options: ServiceOptions = {}) {
   const { command = 'serve', dataDir = scratchFolder(), port = 0, config, env } = options;
-  const args = [BIN, command, '--port', String(port), '--data-dir', dataDir, ...(options.args ?? [])];
+  const [program, ...programArgs] = options.program ?? [process.execPath, BIN];
+  const args = [...programArgs, command, '--port', String(port), '--data-dir', dataDir, ...(options.args ?? [])];
   if (config) {
     const path = join(scratchFolder(), 'config.json');
     writeFileSync(path, JSON.stringify(config));
     args.push('--config', path);
   }
-  const child = spawn(process.execPath, args, { env: { ...process.env, SPANWATCH_TOKEN: ADMIN_TOKEN, ...env } });
+  const child = spawn(program, args, { env: { ...process.env, SPANWATCH_TOKEN: ADMIN_TOKEN, ...env } });
   children.add(child);
   const exited = once(child, 'close').finally(() => children.delete(child));
   let output = '';
