@@ -77,8 +77,8 @@ async function send(paths: string[], flags: SendFlags): Promise<void> {
     'send',
     `${structure}-${deriveId(url.href, ...paths.map((path) => resolve(path)))}.json`,
   );
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
-  return follow(paths, options, delivery, ledgerPath, stopping.signal);
+
+  return follow(paths, options, delivery, ledgerPath, stopping);
 }
 
 function serviceUrl(flags: SendFlags, { port }: Config): URL {
@@ -123,13 +123,14 @@ async function follow(
   reading: ReadOptions,
   delivery: Delivery & { ingest: ServiceClient },
   ledgerPath: string,
-  signal: AbortSignal,
+  stopping: AbortController,
 ): Promise<void> {
   const { Follower } = await import('../adapters/files/follow/follower.js');
   const { Ledger } = await import('../adapters/files/follow/ledger.js');
   const ledger = await Ledger.open(ledgerPath);
   const serviceEndMs = await delivery.ingest.lastSampleMs(delivery.structure);
   if (serviceEndMs !== undefined) ledger.forgetAfter(serviceEndMs);
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
   report(`Following ${paths.join(', ')}. Press Ctrl+C to stop.`);
-  await new Follower({ paths, reading, delivery, ledger, report }).run(signal);
+  await new Follower({ paths, reading, delivery, ledger, report }).run(stopping.signal);
 }

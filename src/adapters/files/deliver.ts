@@ -29,7 +29,7 @@ export async function deliver(sources: readonly Source[], delivery: Delivery, ho
   for (const record of groupRecords(sources)) {
     if (!record.absoluteTime) measures.set(record.sources[0], await measure(record));
   }
-  let followingMs = [...measures.values()].reduce((sum, { durationMs }) => sum + durationMs + RECORD_GAP_MS, 0);
+  let followingMs = totalMs(measures.values());
   let firstStartMs = delivery.startMs;
 
   const place: Placer = (record, { nextMs, binding }) => {
@@ -43,6 +43,11 @@ export async function deliver(sources: readonly Source[], delivery: Delivery, ho
   };
   for await (const item of new Timeline(place).read(sources, hooks)) await put(item, delivery);
   await ingest.flush(structure);
+}
+
+/** How long these records take when laid end to end. */
+export function totalMs(records: Iterable<Measured>): number {
+  return [...records].reduce((sum, { durationMs }) => sum + durationMs + RECORD_GAP_MS, 0);
 }
 
 export function put(item: Recorded, { ingest, structure }: Delivery): Promise<void> {

@@ -4,7 +4,7 @@ import { InputError } from '../../../streams/model/input-error.js';
 import { LIMITS } from '../../../streams/model/limits.js';
 import type { Pass } from '../../../streams/model/pass.js';
 import type { ReadOptions } from './options.js';
-import { excerpt, type FileSummary, type Recorded } from './summary.js';
+import { describeRefusals, excerpt, type FileSummary, type Recorded } from './summary.js';
 import { isNoDataCode } from './table/cells.js';
 import { isDeflectionName, isPositionName, isTimeName, unitOfKnownColumn } from './table/headings.js';
 import type { Column, Layout } from './table/layout.js';
@@ -93,7 +93,9 @@ export class PassTable implements RowSink {
   drain(): void {}
 
   end(): void {
-    if (this.summary.rows < 2) throw new InputError('a pass needs at least two rows of readings.');
+    if (this.summary.rows < 2) {
+      throw new InputError(`a pass needs at least two rows of plain numbers.${describeRefusals(this.summary)}`);
+    }
     const temperatures = this.temperature?.values.filter(Number.isFinite) ?? [];
     const meanC = temperatures.reduce((sum, one) => sum + one, 0) / temperatures.length;
     const temperatureC = temperatures.length > 0 ? meanC : undefined;

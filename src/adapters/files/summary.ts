@@ -54,3 +54,8 @@ export function excerpt(text: string): string {
 export function showInstant(timeMs: number): string {
   return new Date(timeMs).toJSON() ?? `${timeMs} ms`;
 }
+
+/** For the end of a message about a file that gave too few rows. */
+export function describeRefusals({ skipped }: FileSummary): string {
+  return skipped.map(({ reason, example }) => ` It has ${reason}, as at ${example}.`).join('');
+}

@@ -6,7 +6,7 @@ import { utf8Chunks } from './bytes.js';
 import type { ReadOptions } from './options.js';
 import { RecordingParser } from './parser.js';
 import { fileChunks, inFile } from './read.js';
-import type { FileSummary, Recorded } from './summary.js';
+import { describeRefusals, type FileSummary, type Recorded } from './summary.js';
 import { NoStrainError } from './table/channels.js';
 import { NoDataError } from './table/layout.js';
 
@@ -116,8 +116,7 @@ async function firstItem(path: string, parser: RecordingParser, options: ReadOpt
   }
   const [first] = parser.end();
   if (first) return first;
-  const reasons = summary.skipped.map(({ reason, example }) => `${reason}, as at ${example}`);
-  throw new NoDataError(`none of its rows can be used: ${reasons.join('; ')}.`);
+  throw new NoDataError(`none of its rows can be used.${describeRefusals(summary)}`);
 }
 
 export function totalBytes({ sources }: Survey): number {

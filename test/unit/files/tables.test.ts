@@ -70,7 +70,7 @@ describe('delimited text as people save it', () => {
     async (cut) => {
       const { values, summary } = await readAll(CLEAN + cut);
       expect(values).toEqual(VALUES);
-      expect(summary.skipped).toMatchObject([{ reason: 'last line cut short', count: 1 }]);
+      expect(summary.skipped).toMatchObject([{ reason: 'a last line cut short', count: 1 }]);
     },
   );
 
@@ -86,6 +86,8 @@ describe('delimited text as people save it', () => {
     ['commas that could be either', 'time\tSG01\n0\t1,234\n1\t2,345\n', '--decimal'],
     ['decimal commas between commas', 'time,SG01\n0,5,1,5\n1,0,2,5\n', 'decimal commas'],
     ['rows newest first', 'time,SG01\n3,1\n2,1\n1,1\n', 'oldest first'],
+    ['dates as day numbers', 'date,time,SG01\n45322,10:00:00,1\n45322,10:00:01,1\n', 'bare numbers'],
+    ['a pass with units in its cells', 'position_m,deflection_mm\n0 m,1\n1 m,2\n', '0 m'],
     ['a header alone', 'time,SG01\n', 'no rows'],
     ['a spreadsheet', Buffer.from('PK\x03\x04\x14\x00\x06\x00\x08\x00\n'), 'not a text file'],
     ['an endless line', '1'.repeat(2 ** 21), 'longer than'],
@@ -102,6 +104,7 @@ describe('units and roles', () => {
     ['SG01 [mm/m]', '0.15'],
     ['SG01 (µm/m)', '150'],
     ['SG01 (μm/m)', '150'],
+    ['SG01 (ΜM/M)', '150'],
     ['SG01 um/m', '150'],
     ['SG01 (ue)', '150'],
     ['SG01 [µε]', '150'],

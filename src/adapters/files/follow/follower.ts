@@ -67,7 +67,7 @@ export class Follower {
     }
   }
 
-  async poll(): Promise<void> {
+  private async poll(): Promise<void> {
     const sightings = await this.watcher.look();
     await this.retireReplaced(new Map(sightings.map((sighting) => [sighting.path, sighting])));
     for (const sighting of sightings) {
@@ -138,28 +138,34 @@ export class Follower {
   }
 
   private async send(jobs: Job[]): Promise<void> {
-    const { delivery, ledger } = this.options;
     const tails = this.tails();
     const undated = jobs.filter(({ tail }) => this.placer.needsPlace(tail, tails.slice(0, tails.indexOf(tail))));
-    const dated = new Map<Source, Job>();
-    for (const job of jobs.filter((one) => !undated.includes(one))) {
+    await this.sendMerged(jobs.filter((job) => !undated.includes(job)));
+    for (const { file, tail } of undated) await this.guarded(file, () => this.placer.expect(tail));
+    for (const job of undated) await this.guarded(job.file, () => this.sendPlaced(job));
+  }
+
+  private async sendMerged(jobs: Job[]): Promise<void> {
+    const bySource = new Map<Source, Job>();
+    for (const job of jobs) {
       const { source, entry } = job.tail;
-      dated.set({ ...source, startMs: (entry.rows > 0 && entry.endMs) || source.startMs }, job);
+      bySource.set({ ...source, startMs: (entry.rows > 0 && entry.endMs) || source.startMs }, job);
     }
-    const open = (source: Source): Recording => this.read(dated.get(source) as Job);
-    for await (const frame of mergeByTime([...dated.keys()], open, this.loggerEndsMs)) {
-      await put({ type: 'frame', frame }, delivery);
+    const open = (source: Source): Recording => this.read(bySource.get(source) as Job);
+    for await (const frame of mergeByTime([...bySource.keys()], open, this.loggerEndsMs)) {
+      await put({ type: 'frame', frame }, this.options.delivery);
     }
-    for (const job of undated) {
-      await this.guarded(job.file, async () => {
-        const isNew = !job.tail.entry.placed;
-        await this.placer.place(job.tail);
-        // A file that grew before a restart could not be recognised without this.
-        if (isNew) await ledger.save();
-        for await (const item of this.read(job).items) await put(item, delivery);
-        await this.placer.reportLength(job.tail, job.finish);
-      });
-    }
+  }
+
+  private async sendPlaced(job: Job): Promise<void> {
+    const { tail, finish } = job;
+    const isNew = !tail.entry.placed;
+    await this.placer.place(tail);
+    if (!tail.entry.placed) return;
+    // A file that grew before a restart could not be recognised without this.
+    if (isNew) await this.options.ledger.save();
+    for await (const item of this.read(job).items) await put(item, this.options.delivery);
+    await this.placer.reportLength(tail, finish);
   }
 
   /** A fault in one file is reported, and holds up no other. */

@@ -1,4 +1,4 @@
-import { type Delivery, measure } from '../deliver.js';
+import { type Delivery, type Measured, measure, totalMs } from '../deliver.js';
 import { carriesOn, isRestartOf } from '../records.js';
 import { RECORD_GAP_MS } from '../timing/framer.js';
 import type { Tail } from './tail.js';
@@ -6,6 +6,7 @@ import type { Tail } from './tail.js';
 /** Has the service place followed files that have no absolute time, and keeps it told of how long they have grown. */
 export class TailPlacer {
   private last: Tail | undefined;
+  private readonly waiting = new Map<Tail, Measured>();
 
   constructor(private readonly delivery: Delivery) {}
 
@@ -15,11 +16,19 @@ export class TailPlacer {
     return entry.rows === 0 && others.some((other) => isRestartOf(other.source, source));
   }
 
+  /** Measures the files that are about to be placed, so that the first can leave room for the rest. */
+  async expect(tail: Tail): Promise<void> {
+    if (!tail.entry.placed) this.waiting.set(tail, await measure({ ...tail.source, sources: [tail.source] }));
+  }
+
   async place(tail: Tail): Promise<void> {
     const { source, entry } = tail;
-    if (!entry.placed) {
-      const { digest, bytes, durationMs } = await measure({ ...source, sources: [source] });
-      const placement = { digest, durationMs, startMs: this.startOf(tail) };
+    const measured = this.waiting.get(tail);
+    if (measured) {
+      this.waiting.delete(tail);
+      const { digest, bytes, durationMs } = measured;
+      const followingMs = totalMs(this.waiting.values());
+      const placement = { digest, durationMs, followingMs, startMs: this.startOf(tail) };
       const startMs = await this.delivery.ingest.place(this.delivery.structure, placement);
       Object.assign(entry, { digest, bytes, placed: { digest, shiftMs: startMs - source.startMs } });
     }

@@ -99,7 +99,7 @@ export class RowScanner {
       (last && looksCut(cells[last.index], last.sample.slice(0, -1)))
     ) {
       this.line++;
-      this.skipLine('last line cut short', text);
+      this.skipLine('a last line cut short', text);
     } else this.scan(Buffer.from(`${text}\n`));
   }
 

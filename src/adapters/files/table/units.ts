@@ -55,9 +55,10 @@ const MICROSECOND: Unit = { quantity: 'time', scale: 1e-3, offset: 0 };
 const MICRO_PREFIX = /^\P{ASCII}+(?=[ems]|in)/u;
 
 export function unitNamed(spelling: string): Unit | undefined {
-  const text = spelling.normalize('NFKC').replace(/\s/g, '').replace(/[εϵɛ]/g, 'e').replace(MICRO_PREFIX, 'u');
+  const compact = spelling.normalize('NFKC').replace(/\s/g, '');
   // Strain loggers write uS for microstrain; only the case tells it from a microsecond.
-  if (text === 'us') return MICROSECOND;
-  const match = SPELLINGS.find(([pattern]) => pattern.test(text.toLowerCase()));
+  if (/^[uμ]s$/.test(compact)) return MICROSECOND;
+  const text = compact.toLowerCase().replace(/[εɛ]/g, 'e').replace(MICRO_PREFIX, 'u');
+  const match = SPELLINGS.find(([pattern]) => pattern.test(text));
   return match && { quantity: match[1], scale: match[2], offset: match[3] ?? 0 };
 }

@@ -87,6 +87,9 @@ export function createClock(layout: Layout, timeColumns: readonly Column[], opti
   const [counting] = countingColumns(timeColumns);
   const stamps = stampColumns(timeColumns);
   if (!counting && stamps.length === 0) return rateClock(layout, timeColumns, options);
+  if (counting && stamps.length > 0 && /^dat(e|um)$/i.test(counting.name)) {
+    throw new InputError(`the dates in ${excerpt(counting.text)} are bare numbers. Save them as 2024-01-31.`);
+  }
   const create = (): Clock => (counting ? countingClock(layout, counting, options) : stampClock(stamps, options));
 
   const trial = create();
