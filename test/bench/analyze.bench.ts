@@ -11,6 +11,7 @@ import { BIN, scratchFolder } from '../support/service.js';
 import { python } from '../support/tools.js';
 
 const MEGABYTES = Number(process.argv.find((arg) => /^\d+$/.test(arg)) ?? 400);
+const START_MS = Date.UTC(2024, 0, 1);
 const REPEATS = MEGABYTES > 1000 ? 1 : 3;
 const PEER = fileURLToPath(new URL('peers/analyze_pandas.py', import.meta.url));
 /** Runs a command on one core, and writes its CPU seconds and peak memory in kB to a file. */
@@ -22,14 +23,18 @@ open(sys.argv[1], "w").write(f"{usage.ru_utime + usage.ru_stime} {usage.ru_maxrs
 
 const folder = scratchFolder();
 
+/** One simulated hour, written again and again under later stamps. */
 function writeRecording(gaugeCount: number) {
   const path = join(folder, 'recording.csv');
-  const startMs = Date.UTC(2024, 0, 1);
-  const simulator = createStrainSimulator({ structure: 'bridge', seed: 1, gaugeCount, sampleRateHz: 100, startMs });
-  appendFileSync(path, frameCsv(simulator.next(60), 'dated'));
-  while (statSync(path).size < MEGABYTES * 1e6) {
-    appendFileSync(path, frameCsv(simulator.next(60), 'dated').replace(/^.*\n/, ''));
+  const simulator = createStrainSimulator({ structure: 'bridge', seed: 1, gaugeCount, sampleRateHz: 100, startMs: START_MS });
+  const hour = frameCsv(simulator.next(3600), 'dated');
+  const rows = hour.slice(hour.indexOf('\n'), -1);
+  const prefix = (hours: number) => `\n${new Date(START_MS + hours * 3_600_000).toISOString().slice(0, 13)}`;
+  appendFileSync(path, hour.slice(0, -1));
+  for (let hours = 1; statSync(path).size < MEGABYTES * 1e6; hours++) {
+    appendFileSync(path, rows.replaceAll(prefix(0), prefix(hours)));
   }
+  appendFileSync(path, '\n');
   return path;
 }
 
@@ -53,6 +58,7 @@ try {
       measure(python, PEER, path),
       measure(python, PEER, path, '--unscreened'),
     ]);
+    const megabytes = Math.round(statSync(path).size / 1e6);
     rmSync(path);
     const [ours, peer, lighter] = [0, 1, 2].map(
       (side) => runs.map((run) => run[side]).sort((a, b) => a.seconds - b.seconds)[0],
@@ -61,7 +67,7 @@ try {
     const cells = [ours.seconds, peer.seconds, peer.seconds / ours.seconds, lighter.seconds].map((figure) =>
       figure.toFixed(2),
     );
-    return [`${MEGABYTES} MB, ${gaugeCount} gauges`, ...cells, Math.round(ours.peakMb), Math.round(peer.peakMb)];
+    return [`${megabytes} MB, ${gaugeCount} gauges`, ...cells, Math.round(ours.peakMb), Math.round(peer.peakMb)];
   });
   printTable(
     [

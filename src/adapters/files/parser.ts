@@ -7,6 +7,7 @@ import { readLayout } from './table/layout.js';
 import { RowScanner, type RowSink } from './table/row-scanner.js';
 
 const [CR, LF] = Buffer.from('\r\n');
+const LINE_END = /\r\n?|\n/g;
 const LONGEST_LINE_BYTES = 2 ** 18;
 /** The header has to lie within the head of the file. */
 const HEAD = { lines: 300, bytes: 2 ** 20 };
@@ -16,6 +17,7 @@ export class RecordingParser {
   readonly summary: FileSummary;
   private table: { sink: RowSink; scanner: RowScanner } | undefined;
   private pending: Buffer = Buffer.alloc(0);
+  private headLines = 0;
   private ready: Recorded[] = [];
 
   constructor(
@@ -42,7 +44,7 @@ export class RecordingParser {
 
   write(bytes: Buffer): Recorded[] {
     this.pending = Buffer.concat([this.pending, bytes]);
-    if (this.table || this.headIsComplete()) this.scanWholeLines(false);
+    if (this.table || this.headIsComplete(bytes)) this.scanWholeLines(false);
     return this.take();
   }
 
@@ -63,8 +65,9 @@ export class RecordingParser {
     return this.ready.splice(0);
   }
 
-  private headIsComplete(): boolean {
-    return this.pending.length >= HEAD.bytes || lineStarts(this.pending, HEAD.lines + 1).length > HEAD.lines;
+  private headIsComplete(added: Buffer): boolean {
+    this.headLines += added.toString('latin1').match(LINE_END)?.length ?? 0;
+    return this.headLines > HEAD.lines || this.pending.length >= HEAD.bytes;
   }
 
   private scanWholeLines(atEnd: boolean): { sink: RowSink; scanner: RowScanner } {
@@ -85,7 +88,10 @@ export class RecordingParser {
     if (atEnd && starts.length <= HEAD.lines) starts.push(pending.length);
     const lines = starts.slice(1).map((end, i) => {
       if (end - starts[i] > LONGEST_LINE_BYTES) throw lineTooLong();
-      return pending.toString('utf8', starts[i], end).replace(/^\uFEFF|\r?\n$|\r$/g, '');
+      return pending
+        .toString('utf8', starts[i], end)
+        .replace(/^\uFEFF/, '')
+        .split(LINE_END, 1)[0];
     });
     const layout = readLayout(lines, options);
     summary.format = layout.format;
@@ -101,8 +107,8 @@ export class RecordingParser {
 
 function lineStarts(bytes: Buffer, most: number): number[] {
   const starts = [0];
-  for (let i = 0; i < bytes.length && starts.length < most; i++) {
-    if (bytes[i] === LF || (bytes[i] === CR && bytes[i + 1] !== LF)) starts.push(i + 1);
+  for (const { index, 0: lineEnd } of bytes.toString('latin1').matchAll(LINE_END)) {
+    if (starts.push(index + lineEnd.length) === most) break;
   }
   return starts;
 }

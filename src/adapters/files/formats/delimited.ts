@@ -21,11 +21,12 @@ export const delimited: Format = {
     const width = Math.max(1, commonest(probe.map((line) => filledWidth(splitCells(line, delimiter)))));
     const above: string[][] = [];
     let names: string[] | undefined;
+    let namesLine = lines.length;
     let dataLine = -1;
     for (const [index, line] of lines.entries()) {
       const cells = splitCells(line.replace(/^\s*(#|%|\/\/)\s*(?!N\/A|\w+[!?])/, ''), delimiter);
       if (!names && namesAnAxis(cells, width)) {
-        [names, dataLine] = [cells, -1];
+        [names, namesLine, dataLine] = [cells, index, -1];
         above.length = 0;
       } else if (dataLine < 0 && !/^\s*#\s/.test(line) && isData(cells, width)) {
         dataLine = index;
@@ -35,6 +36,8 @@ export const delimited: Format = {
     const units = above.findLast((cells, i) => (names || i > 0) && isUnits(cells));
     names ??= above.findLast((cells) => cells !== units && !cells[0].startsWith('```'));
     const headings = (names ?? []).map((name, i) => parseHeading(name, units?.[i]));
+    // Rows that are there but unreadable deserve a better message than that there are none.
+    if (dataLine < 0) dataLine = lines.findIndex((line, index) => index > namesLine && /\d/.test(line));
     return { delimiter, headings, dataLine: dataLine < 0 ? lines.length : dataLine };
   },
 };
