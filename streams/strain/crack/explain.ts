@@ -1,6 +1,6 @@
 import type { Baseline } from './baseline.js';
-import { marginOf } from './margin.js';
-import { sumOf } from './matrix.js';
+import { MAX_MARGIN, marginOf } from './margin.js';
+import { median, sumOf } from './matrix.js';
 import { type Comparison, compare, dropReference, type Response, responseOf } from './partners.js';
 import { type Segment, toMatrix } from './segment.js';
 
@@ -40,8 +40,8 @@ export interface Explanation extends Survey {
 const FAMILIAR_RESIDUAL = 4;
 /** A crack is local: it moves at most a third of the gauges, and at most this many. */
 const MAX_MOVED = 8;
-/** What a crack leaves on distant gauges, as a share of its own disturbance. */
-const FAR_FIELD = 0.02;
+/** A large crack reaches every gauge, but dies away: the worst disturbance and the typical change, over its own. */
+const FAR_FIELD = { disturbance: 0.1, change: 0.12 };
 /** A misfit of up to this many times the expected one is no disturbance. */
 const ORDINARY_MISFIT = 2;
 /** Load that happens to fall on one gauge narrows its margin only this far, since it may be a single loading. */
@@ -76,8 +76,21 @@ export function explain(baseline: Baseline, segment: Segment, known: number[], m
     dropReference(comparison, place);
     steady = readGauges(baseline, segment, comparison, [...comparison.references], minChange);
   }
-  const familiar = isQuiet(steady) || mostDisturbed(steady).disturbance < FAR_FIELD * strongest;
-  return { comparison, moved: readGauges(baseline, segment, comparison, moved, minChange), steady, familiar };
+  const readings = readGauges(baseline, segment, comparison, moved, minChange);
+  return {
+    comparison,
+    moved: readings,
+    steady,
+    familiar: isQuiet(steady) || isFarField(steady, readings[0], strongest),
+  };
+}
+
+function isFarField(steady: Reading[], lead: Reading, strongest: number): boolean {
+  const changes = steady.filter(({ usualMargin }) => usualMargin <= MAX_MARGIN).map(({ change }) => Math.abs(change));
+  return (
+    mostDisturbed(steady).disturbance < FAR_FIELD.disturbance * strongest &&
+    median(changes) < FAR_FIELD.change * Math.min(1, Math.abs(lead.change))
+  );
 }
 
 export function mostDisturbed(readings: Reading[]): Reading {

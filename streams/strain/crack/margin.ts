@@ -16,7 +16,7 @@ export interface Conditions {
 export const MAX_MARGIN = 0.4;
 /** So is one whose partner leaves this share of it, in root mean square, unpredicted. */
 const MAX_UNPREDICTED = 0.7;
-const STANDARD_ERRORS = 4.5;
+const STANDARD_ERRORS = 4;
 /** A scatter measured on this many folds may be half the true one. */
 const FEW_FOLDS = 4;
 /** A lasting shift in the mix of loads does not average out. This allows for it, in deviations of one block. */

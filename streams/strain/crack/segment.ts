@@ -1,4 +1,4 @@
-import { dot } from './matrix.js';
+import { dot, sumOf } from './matrix.js';
 
 /** All that the detector keeps of a stretch of time: sums of products between the gauges that were sound throughout. */
 export interface Segment {
@@ -17,6 +17,8 @@ export interface Segment {
   slowLoad: number;
 }
 
+/** A window whose means hold less than this share of its load has them taken out. */
+const CENTRED_BELOW = 0.3;
 /** A lift lasts for about three loaded blocks. */
 const LEAST_BRISKNESS = 1 / 3;
 
@@ -25,30 +27,29 @@ export function productIndex(a: number, b: number): number {
   return a > b ? (a * (a + 1)) / 2 + b : (b * (b + 1)) / 2 + a;
 }
 
-/** `values` holds `rows` readings for each of `gauges`, which may come in any order. */
+/** One window as a segment. `values` holds `rows` readings for each of `gauges`, which may come in any order. */
 export function segmentOf(fromMs: number, toMs: number, gauges: number[], values: Float64Array, rows: number): Segment {
   const order = gauges.map((_, c) => c).sort((a, b) => gauges[a] - gauges[b]);
+  const sums = order.map((c) => sumRow(values, c * rows, rows));
+  const slowSquares = sumOf(sums, (sum) => sum * sum) / rows;
+  // Under brisk loading the means hold little but the filter's memory of any step, as when a member gives way.
+  const centring = slowSquares < CENTRED_BELOW * dot(values, 0, values, 0, values.length) ? 1 / rows : 0;
   const products = new Float32Array(productIndex(gauges.length, 0));
   let next = 0;
   for (let a = 0; a < order.length; a++) {
-    for (let b = 0; b <= a; b++) products[next++] = dot(values, order[a] * rows, values, order[b] * rows, rows);
+    for (let b = 0; b <= a; b++) {
+      products[next++] = dot(values, order[a] * rows, values, order[b] * rows, rows) - centring * sums[a] * sums[b];
+    }
   }
-  let slowLoad = 0;
-  for (let c = 0; c < gauges.length; c++) {
-    let sum = 0;
-    for (let i = c * rows; i < (c + 1) * rows; i++) sum += values[i];
-    slowLoad += (sum * sum) / rows / gauges.length;
-  }
-  return asOneBlock({
-    fromMs,
-    toMs,
-    gauges: order.map((c) => gauges[c]),
-    products,
-    rows,
-    load: 0,
-    loadSquares: 0,
-    slowLoad,
-  });
+  const sorted = order.map((c) => gauges[c]);
+  const slowLoad = slowSquares / gauges.length;
+  return asOneBlock({ fromMs, toMs, gauges: sorted, products, rows, load: 0, loadSquares: 0, slowLoad });
+}
+
+function sumRow(values: Float64Array, start: number, length: number): number {
+  let sum = 0;
+  for (let i = start; i < start + length; i++) sum += values[i];
+  return sum;
 }
 
 /** Makes a segment count as a single loading, however it was put together. */

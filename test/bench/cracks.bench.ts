@@ -1,0 +1,336 @@
+// npm run bench -- cracks [SECTION...]. The seeds here were not used to tune the detector.
+import {
+  createStrainSimulator,
+  RIG_CRACK_PLACES,
+  type SimulatedEvent,
+  type StructureKind,
+} from '../../src/simulate/strain/index.js';
+import { InputError } from '../../streams/model/input-error.js';
+import { GAUGE_FAULTS } from '../../streams/model/screened.js';
+import type { StrainFrame } from '../../streams/model/strain.js';
+import { median } from '../../streams/strain/crack/matrix.js';
+import { printTable } from '../support/bench.js';
+import {
+  createWatcher,
+  framesOf,
+  harshConditions,
+  prepareTrial,
+  TRIALS,
+  type Trial,
+  type Watcher,
+  withGains,
+} from '../support/cracks.js';
+import { FIELD_SPLITS, prepareFieldTrial } from '../support/field-cracks.js';
+import { windowsOf } from '../support/health.js';
+import { fieldData } from '../support/tools.js';
+import { CRACK_PEERS, type CrackPeer } from './peers/crack-peers.js';
+
+const SEEDS = Array.from({ length: 10 }, (_, index) => 9001 + index);
+const GAUGES_PER_LAYOUT = 4;
+const HEALTHY_DAYS_PER_LAYOUT = 3;
+const HOUR_S = 3600;
+const METHODS = ['Spanwatch', ...CRACK_PEERS.map(({ name }) => name)];
+
+/** For each structure, the sizes tried on one gauge alone, and those tried as a loss of stiffness. */
+const SIZES = {
+  rig: { gain: [0.01, 0.025, 0.05], stiffness: [0.05] },
+  bridge: { gain: [0.025, 0.05, 0.1], stiffness: [0.05, 0.1] },
+  crane: { gain: [0.05, 0.1, 0.2], stiffness: [0.2] },
+};
+
+interface Outcome {
+  located: boolean;
+  wrong: boolean;
+}
+
+const percent = (share: number) => `${Number((100 * share).toFixed(1))}%`;
+const count = <Item>(items: Item[], test: (item: Item) => unknown) => `${items.filter(test).length}/${items.length}`;
+const outcomeOf = (named: string[], cracked: string[]): Outcome => ({
+  located: cracked.every((channel) => named.includes(channel)),
+  wrong: named.some((channel) => !cracked.includes(channel)),
+});
+const tally = (outcomes: Outcome[]) =>
+  `${count(outcomes, ({ located }) => located)} (${outcomes.filter(({ wrong }) => wrong).length})`;
+
+function windowsOfAll(frames: StrainFrame[], continuous: boolean) {
+  return frames.flatMap((frame, index) => windowsOf(frame, continuous && index > 0));
+}
+
+function learnPeers(frames: StrainFrame[], continuous: boolean) {
+  const peers = CRACK_PEERS.map(({ create }) => create());
+  for (const window of windowsOfAll(frames, continuous)) for (const peer of peers) peer.learn(window);
+  return peers;
+}
+
+/** The gauge that a peer names most often from `fromMs` on. Its slips to other gauges are not held against it. */
+function namedByPeer(peer: CrackPeer, frames: StrainFrame[], continuous: boolean, fromMs = 0) {
+  const names = windowsOfAll(frames, continuous).flatMap((window) => {
+    const name = peer.judge(window);
+    return name && window.startMs >= fromMs ? name : [];
+  });
+  const times = (name: string) => names.filter((other) => other === name).length;
+  return [...new Set(names)].sort((a, b) => times(b) - times(a)).slice(0, 1);
+}
+
+/** Undefined where no loss of stiffness in that member gives the change. */
+function futureWith(trial: Trial, event: SimulatedEvent) {
+  try {
+    return trial.future([event]);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+function locating(structure: StructureKind) {
+  const { leadS, deadlineS } = TRIALS[structure];
+  const { gain, stiffness } = SIZES[structure];
+  const rows = [
+    ...gain.map((size) => ({ label: `±${percent(size)}, one gauge`, type: 'gain' as const, size, sign: 0 })),
+    ...stiffness.flatMap((size) => [
+      { label: `+${percent(size)}, softened section`, type: 'crack' as const, size, sign: 1 },
+      { label: `-${percent(size)}, load shed`, type: 'crack' as const, size, sign: -1 },
+    ]),
+  ].map((row) => ({
+    ...row,
+    outcomes: METHODS.map((): Outcome[] => []),
+    promised: [] as boolean[],
+    mentioned: [] as boolean[],
+    delaysS: [] as number[],
+  }));
+  for (const seed of SEEDS) {
+    const trial = prepareTrial({ structure, seed });
+    const peers = learnPeers(trial.baseline, true);
+    const { gauges } = trial.restore().report();
+    for (const [index, { name: gauge }] of trial.pick(GAUGES_PER_LAYOUT).entries()) {
+      for (const row of rows) {
+        const future = futureWith(trial, { type: row.type, gauge, change: row.size * (row.sign || (-1) ** index) });
+        if (!future) continue;
+        const frames = [...framesOf(future, leadS + deadlineS)];
+        const ours = trial.restore().feed(frames).flush();
+        const named = [ours.named(), ...peers.map((peer) => namedByPeer(peer, frames, true, trial.onsetMs))];
+        for (const [method, names] of named.entries()) row.outcomes[method].push(outcomeOf(names, [gauge]));
+        const crack = ours.cracks().find(({ channel }) => channel === gauge);
+        if (crack) row.delaysS.push((crack.atMs - trial.onsetMs) / 1000);
+        const detectable = gauges.find(({ channel }) => channel === gauge)?.detectableChange ?? Infinity;
+        if (detectable <= row.size) row.promised.push(crack !== undefined);
+        row.mentioned.push(crack !== undefined || mentions(ours, gauge));
+      }
+    }
+  }
+  console.log(`${structure}: located within ${deadlineS} s (cases that name a wrong gauge)\n`);
+  printTable(
+    ['Change', ...METHODS, 'Where stated as detectable', 'Named or listed', 'Median delay, s'],
+    rows.map(({ label, outcomes, promised, mentioned, delaysS }) => [
+      label,
+      ...outcomes.map(tally),
+      count(promised, Boolean),
+      count(mentioned, Boolean),
+      median(delaysS) ?? '',
+    ]),
+  );
+}
+
+function mentions(watcher: Watcher, gauge: string) {
+  return watcher
+    .cracks()
+    .some(
+      ({ alternatives = [], neighbours }) =>
+        alternatives.includes(gauge) || neighbours.some(({ channel }) => channel === gauge),
+    );
+}
+
+function paperCases() {
+  const trials = SEEDS.slice(0, 2).map((seed) => prepareTrial({ structure: 'rig', seed }));
+  const rows = [0.2, 0.05, -0.05, -0.2].map((change) => {
+    const outcomes = trials.flatMap((trial) =>
+      RIG_CRACK_PLACES.map((place) => {
+        const cracked = trial.gauges.filter(({ member }) => member === place).map(({ name }) => name);
+        return outcomeOf(trial.run([{ type: 'crack', gauge: place, change }]).named(), cracked);
+      }),
+    );
+    return [percent(change), tally(outcomes)];
+  });
+  printTable(["The paper's eight cases, changed by", 'Located (wrong)'], rows);
+}
+
+/** Counts the hours in which each method was in alarm, and asks for our status at the end of each. */
+function healthy(structure: 'bridge' | 'crane') {
+  const alarmHours = METHODS.map(() => 0);
+  const statuses: string[] = [];
+  for (const seed of SEEDS) {
+    const trial = prepareTrial(harshConditions(structure, seed, HEALTHY_DAYS_PER_LAYOUT, 2 * HOUR_S));
+    const [watcher, future, peers] = [trial.restore(), trial.future([]), learnPeers(trial.baseline, true)];
+    for (let hour = 0; hour < 24 * HEALTHY_DAYS_PER_LAYOUT; hour++) {
+      const frames = [...framesOf(future, HOUR_S)];
+      const { status } = watcher.feed(frames).report();
+      statuses.push(status);
+      const raised = watcher.cracks().length > 0;
+      watcher.findings.length = 0;
+      const alarms = [
+        raised || status === 'change',
+        ...peers.map((peer) => namedByPeer(peer, frames, true).length > 0),
+      ];
+      for (const [method, alarm] of alarms.entries()) alarmHours[method] += Number(alarm);
+    }
+  }
+  printTable(
+    [`Healthy ${structure}`, ...METHODS, 'Hours ending in no-change'],
+    [
+      [
+        `Hours with a false alarm, of ${statuses.length}`,
+        ...alarmHours,
+        count(statuses, (status) => status === 'no-change'),
+      ],
+    ],
+  );
+}
+
+/** The gauges that can show a change of `size`, in random order. */
+function sightedGauges(trial: Trial, size: number) {
+  const { gauges } = trial.restore().report();
+  const isSighted = (name: string) =>
+    gauges.some(({ channel, detectableChange }) => channel === name && (detectableChange ?? 1) < size / 2);
+  return trial
+    .pick(gauges.length)
+    .map(({ name }) => name)
+    .filter(isSighted);
+}
+
+function trialsOfEach(layouts: number) {
+  const structures = Object.keys(TRIALS) as StructureKind[];
+  return structures.map((structure) => SEEDS.slice(0, layouts).map((seed) => prepareTrial({ structure, seed })));
+}
+
+function faults() {
+  const trials = trialsOfEach(3).flat();
+  const rows = GAUGE_FAULTS.map((fault, index) => {
+    const runs = trials.map((trial) => {
+      const [cracked, ...others] = sightedGauges(trial, 0.2);
+      const faulty = others[index % others.length];
+      const watcher = trial.run([
+        { type: 'fault', gauge: faulty, fault },
+        { type: 'gain', gauge: cracked, change: -0.2 },
+      ]);
+      const named = watcher.named();
+      return {
+        reported: watcher.faulty().includes(faulty),
+        asCrack: named.includes(faulty),
+        ...outcomeOf(named, [cracked]),
+      };
+    });
+    return [fault, count(runs, ({ reported }) => reported), count(runs, ({ asCrack }) => asCrack), tally(runs)];
+  });
+  printTable(
+    ['Fault', 'Reported as a fault', 'Reported as a crack', '-20% elsewhere at the same time: located (wrong)'],
+    rows,
+  );
+}
+
+const HARD_CASES: Record<string, (trial: Trial, gauges: string[]) => Outcome> = {
+  'Two gauges at once, -20% and +15%': (trial, [a, b]) =>
+    outcomeOf(
+      trial
+        .run([
+          { type: 'gain', gauge: a, change: -0.2 },
+          { type: 'gain', gauge: b, change: 0.15 },
+        ])
+        .named(),
+      [a, b],
+    ),
+  'Two softened sections of +15%, 30 min apart': (trial, [a, b]) =>
+    outcomeOf(
+      trial
+        .run(
+          [
+            { type: 'crack', gauge: a, change: 0.15 },
+            { type: 'crack', gauge: b, change: 0.15, atS: 1800 },
+          ],
+          4500,
+        )
+        .named(),
+      [a, b],
+    ),
+  'A section that softens to +15% over 6 h': (trial, [gauge]) =>
+    outcomeOf(trial.run([{ type: 'crack', gauge, change: 0.15, growS: 6 * HOUR_S }], 6 * HOUR_S).named(), [gauge]),
+  'A gauged member severed': (trial, [gauge]) =>
+    outcomeOf(trial.run([{ type: 'sever', member: gauge }]).named(), [gauge]),
+};
+
+function hardCases() {
+  const structures = trialsOfEach(6);
+  const rows = Object.entries(HARD_CASES).map(([label, attempt]) => [
+    label,
+    ...structures.map((trials) => tally(trials.map((trial) => attempt(trial, sightedGauges(trial, 0.15))))),
+  ]);
+  const ungauged = structures.map((trials) => {
+    const statuses = trials.flatMap((trial, index) => {
+      const members = trial.members.filter(
+        (name) => /chord|diagonal/.test(name) && !trial.gauges.some(({ member }) => member === name),
+      );
+      return members.length > 0
+        ? trial.run([{ type: 'sever', member: members[(7 * index) % members.length] }]).report().status
+        : [];
+    });
+    return ['change', 'unknown', 'no-change']
+      .map((status) => statuses.filter((other) => other === status).length)
+      .join(' / ');
+  });
+  printTable(
+    ['Located (wrong)', ...Object.keys(TRIALS)],
+    [...rows, ['An ungauged member severed: change / unknown / no-change', ...ungauged]],
+  );
+}
+
+function selfClosing() {
+  const rows = (Object.keys(TRIALS) as StructureKind[]).map((structure) => {
+    const minutes = SEEDS.map((seed) => {
+      const [simulator, watcher] = [createStrainSimulator({ structure, seed }), createWatcher()];
+      while (watcher.report().baseline.phase === 'learning') watcher.play(simulator, 60);
+      return simulator.elapsedS() / 60;
+    });
+    return [structure, Math.min(...minutes), median(minutes), Math.max(...minutes)];
+  });
+  printTable(['Minutes until the baseline closes', 'Least', 'Median', 'Most'], rows);
+}
+
+async function field() {
+  const rows: string[][] = [];
+  for (const split of Object.keys(FIELD_SPLITS) as (keyof typeof FIELD_SPLITS)[]) {
+    const { baseline, record, channels, run } = await prepareFieldTrial(split);
+    const byPeers = (gains: Record<string, number>) =>
+      learnPeers(baseline, false).map((peer) => namedByPeer(peer, withGains(record, gains), false));
+    const ours = run();
+    const verdicts = byPeers({}).map((named) => (named.length > 0 ? 'false crack' : 'quiet'));
+    rows.push([split, 'none', ours.named().length > 0 ? 'false crack' : ours.report().status, ...verdicts]);
+    for (const change of ours.report().judged ? [-0.2, 0.2, -0.1, 0.1] : []) {
+      const named = channels.map((channel) => [
+        run({ [channel]: 1 + change }).named(),
+        ...byPeers({ [channel]: 1 + change }),
+      ]);
+      const tallies = METHODS.map((_, method) =>
+        tally(channels.map((channel, c) => outcomeOf(named[c][method], [channel]))),
+      );
+      rows.push([split, percent(change), ...tallies]);
+    }
+  }
+  printTable(['Baseline', 'Injected', ...METHODS], rows);
+}
+
+const SECTIONS: Record<string, () => unknown> = {
+  rig: () => locating('rig'),
+  paper: paperCases,
+  bridge: () => locating('bridge'),
+  crane: () => locating('crane'),
+  'healthy-bridge': () => healthy('bridge'),
+  'healthy-crane': () => healthy('crane'),
+  faults,
+  hard: hardCases,
+  closing: selfClosing,
+  field: () => (fieldData ? field() : console.log('Set SPANWATCH_FIELD_DATA for the measured bridges.')),
+};
+
+const chosen = process.argv.slice(2);
+for (const [name, section] of Object.entries(SECTIONS)) {
+  if (chosen.length === 0 || chosen.includes(name)) await section();
+}
