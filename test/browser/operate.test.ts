@@ -1,0 +1,213 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Browser } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { createStrainSimulator } from '../../src/simulate/strain/index.js';
+import { confirm, flawsOf, goTo, launchBrowser, PHONE, press, sees, visit } from '../support/browser.js';
+import { frameCsv } from '../support/logger-files.js';
+import { startReceiver } from '../support/receiver.js';
+import { ADMIN_TOKEN, type RunningService, scratchFolder, startService, until } from '../support/service.js';
+
+const MARKUP = '<img src=x onerror=alert(1)><b>"&amp;';
+const RECORD_S = 1800;
+
+let browser: Browser;
+let service: RunningService;
+
+beforeAll(async () => {
+  [browser, service] = await Promise.all([launchBrowser(), startService()]);
+});
+afterAll(() => Promise.all([browser.close(), service.stop()]));
+
+async function open(view: string, link = service.link) {
+  const visited = await visit(browser, link);
+  onTestFinished(() => visited.page.close());
+  await goTo(visited.page, view);
+  return visited;
+}
+
+/** Sends a healthy record and closes its baseline, then one that ends about now unless it is `ageMs` old. */
+async function monitor(id: string, { cracked = false, ageMs = 0, to = service } = {}) {
+  const startMs = Date.now() - ageMs - 2000 * RECORD_S;
+  const simulator = createStrainSimulator({ structure: 'bridge', seed: 1, gaugeCount: 8, startMs });
+  const send = async () => {
+    const frame = simulator.next(RECORD_S);
+    await to.sendFrame(id, { ...frame, channels: frame.channels.with(0, MARKUP) });
+    await to.post(`/structures/${id}/flush`);
+  };
+  await send();
+  await to.request('POST', `/structures/${id}/baseline`, { action: 'close' });
+  if (cracked) simulator.inject({ type: 'gain', gauge: 'SG01', change: -0.4 });
+  await send();
+  await until(async () => (await to.get(`/structures/${id}`)).status === (cracked ? 'change' : 'no-change'));
+}
+
+test('asks for a token, and an empty service takes a file', async () => {
+  const { page } = await open('', service.url);
+  expect(await flawsOf(page)).toEqual([]);
+  await page.getByLabel('Token').fill('wrong');
+  await page.keyboard.press('Enter');
+  await sees(page, /accepts? that token/);
+  await page.getByLabel('Token').fill(ADMIN_TOKEN);
+  await page.keyboard.press('Enter');
+  await sees(page, 'Send your first data');
+
+  const upload = async (content: string) => {
+    await page
+      .getByLabel('Strain tables')
+      .setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer: Buffer.from(content) });
+    await press(page, 'Upload');
+  };
+  await page.getByLabel('Structure id').fill('dropped');
+  await upload('not a table');
+  await page.getByRole('alert').getByText('a.csv').waitFor();
+  const simulator = createStrainSimulator({ structure: 'bridge', seed: 1, gaugeCount: 4, startMs: Date.now() });
+  await upload(frameCsv(simulator.next(60), 'dated'));
+  await sees(page, /4 gauges.*1200 rows at 20 Hz/);
+  await page.getByRole('link', { name: 'Open dropped' }).click();
+  await page.getByRole('link', { name: 'SG04: Learning' }).waitFor();
+  await sees(page, /% learned/);
+  for (const tab of ['cracks', 'fatigue', 'settings']) {
+    await goTo(page, `structures/dropped/${tab}`);
+    expect(await flawsOf(page), tab).toEqual([]);
+  }
+});
+
+test('an alert is acknowledged, shelved and closed, and markup stays text on the page and in the report', async () => {
+  const receiver = await startReceiver();
+  await service.post('/targets', { id: 'duty-room', format: 'slack', url: receiver.url });
+  const { page, errors } = await open('');
+  await monitor('marked', { cracked: true });
+  await service.call('PATCH', '/structures/marked/settings', { patch: { name: `Name ${MARKUP}` } });
+  const strayElements = () => page.locator('main img, main b').count();
+
+  await page.getByRole('link', { name: `Possible crack at ${MARKUP}` }).click();
+  await page.getByRole('row', { name: /duty-room Delivered opened/ }).waitFor();
+  await page.getByRole('button', { name: 'Acknowledge' }).press('Enter');
+  await page.keyboard.type(`Seen ${MARKUP}`);
+  expect(await flawsOf(page)).toEqual([]);
+  for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await sees(page, 'Acknowledged by admin');
+  await sees(page, `Seen ${MARKUP}`);
+  await confirm(page, 'Shelve', 'Climber booked');
+  await sees(page, 'Shelved until');
+  expect(await strayElements()).toBe(0);
+
+  for (const [tab, text] of [
+    ['overview', `History of ${MARKUP}`],
+    ['cracks', `${MARKUP} (µε RMS)`],
+    ['fatigue', 'Largest range'],
+    ['records', `Seen ${MARKUP}`],
+  ]) {
+    await goTo(page, `structures/marked/${tab}`);
+    await sees(page, text);
+    expect(await strayElements(), tab).toBe(0);
+  }
+
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download report')]);
+  const path = join(scratchFolder(), download.suggestedFilename());
+  await download.saveAs(path);
+  const report = await visit(browser, pathToFileURL(path).href, PHONE);
+  for (const text of [`Name ${MARKUP}`, `Seen ${MARKUP}`, 'Acknowledged by admin', 'Decision line', 'Version 1']) {
+    await sees(report.page, text);
+  }
+  expect(await report.page.locator('img, b, script').count()).toBe(0);
+  expect([...(await flawsOf(report.page)), ...report.errors]).toEqual([]);
+  await report.page.close();
+
+  await page.getByRole('link', { name: /^Possible crack/ }).click();
+  await confirm(page, 'Close alert', 'Gauge debonded');
+  await sees(page, 'Closed by admin');
+  expect((await service.get('/alerts?structure=marked')).alerts).toMatchObject([{ state: 'closed' }]);
+  expect(errors).toEqual([]);
+});
+
+test('a threshold is previewed, applied and rolled back, and a baseline redone', async () => {
+  await monitor('tuned');
+  const { page } = await open('structures/tuned/settings');
+  const settings = async () => (await service.get('/structures/tuned/settings')).settings;
+
+  await page.getByLabel('Crack accuracy').fill('20');
+  await press(page, 'Preview');
+  await page.getByRole('alert').getByText('crack.accuracy').waitFor();
+  await page.getByLabel('Crack accuracy').fill('85');
+  await page.getByLabel('Strain limit').fill('0.001');
+  await press(page, 'Preview');
+  await sees(page, 'would have raised 8 alerts, against 0');
+  expect(await settings()).toMatchObject({ crack: { accuracy: 0.7 } });
+
+  await confirm(page, 'Apply', 'After the review');
+  await page.getByRole('row', { name: /After the review In force/ }).waitFor();
+  expect(await settings()).toMatchObject({ crack: { accuracy: 0.85 }, strainLimitMicrostrain: 0.001 });
+  await confirm(page, 'Restore revision 0', 'Too tight');
+  await until(async () => (await page.getByLabel('Crack accuracy').inputValue()) === '70');
+
+  await confirm(page, 'Redo strain baseline', 'Repaired');
+  await sees(page, '% learned');
+  expect((await service.get('/structures/tuned')).strain.crack.baseline).toMatchObject({
+    version: 2,
+    phase: 'learning',
+  });
+});
+
+test("gauges are placed on the owner's picture", async () => {
+  await monitor('pictured');
+  const { page, errors } = await open('structures/pictured/settings');
+  await page
+    .getByLabel('Image file')
+    .setInputFiles({ name: 'a.png', mimeType: 'image/png', buffer: await page.screenshot() });
+  const picture = page.getByRole('img', { name: 'The structure' });
+  const { width = 0, height = 0 } = (await picture.boundingBox()) ?? {};
+  await picture.click({ position: { x: width / 4, y: height / 2 } });
+  await press(page, 'Save picture');
+  await sees(page, 'Remove picture');
+  const stored = (await service.get('/structures/pictured/picture')).picture;
+  expect(stored.places).toEqual([{ channel: MARKUP, right: expect.closeTo(0.25, 1), down: expect.closeTo(0.5, 1) }]);
+
+  await goTo(page, 'structures/pictured');
+  await page
+    .locator('svg:has(image)')
+    .getByRole('link', { name: `${MARKUP}: No change` })
+    .waitFor();
+  expect([...(await flawsOf(page)), ...errors]).toEqual([]);
+
+  const svg = { ...stored, dataUrl: `data:image/svg+xml;base64,${btoa('<svg/>')}` };
+  expect(await service.request('PUT', '/structures/pictured/picture', svg)).toMatchObject({ status: 400 });
+  await service.call('DELETE', '/structures/pictured/picture');
+  expect(await service.get('/structures/pictured/picture')).toEqual({});
+});
+
+test('a viewer is offered no actions, and is signed out when the token is revoked', async () => {
+  await monitor('watched', { cracked: true });
+  const { token } = await service.post('/tokens', { name: 'guest', role: 'viewer' });
+  const { page } = await open('structures/watched/settings', `${service.url}/#token=${token}`);
+  await sees(page, 'Possible crack');
+  expect(await page.getByLabel('Crack accuracy').isEditable()).toBe(false);
+  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Sign out', 'Download report']);
+  await service.call('DELETE', '/tokens/guest');
+  await page.getByLabel('Token').waitFor();
+});
+
+test('old data and a lost connection never look healthy, and the page comes back by itself', async () => {
+  let own = await startService();
+  onTestFinished(() => void own.stop());
+  await monitor('fresh', { to: own });
+  await monitor('old', { to: own, ageMs: 3 * 86_400_000 });
+  const { page } = await open('', own.link);
+  await page.getByRole('row', { name: /^fresh No change/ }).waitFor();
+  await page.getByRole('row', { name: /^old Stale.*3 days ago/ }).waitFor();
+  expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['old', 'fresh']);
+
+  await own.stop('SIGKILL');
+  await page.getByRole('alert').getByText('Connection lost').waitFor();
+  await page.getByRole('row', { name: /^fresh Unknown/ }).waitFor();
+
+  own = await startService({ dataDir: own.dataDir, port: own.port });
+  await monitor('later', { to: own, cracked: true });
+  await page.getByRole('row', { name: /^later Change 1 open/ }).waitFor();
+  await page.getByRole('row', { name: /^fresh No change/ }).waitFor();
+  expect(await page.getByText('Connection lost').count()).toBe(0);
+
+  await page.getByLabel('Find a structure').fill('OL');
+  await until(async () => String(await page.getByRole('rowheader').allInnerTexts()) === 'old');
+});
