@@ -20,6 +20,7 @@ const lacking: Record<string, string[]> = {
   'test/field': existsSync(fieldData) ? [] : ['SPANWATCH_FIELD_DATA'],
   'test/reference': pythonPackages(),
   'test/browser': programs('chromium'),
+  'test/browser/field': paths('SPANWATCH_FIELD_DATA'),
   'test/services/kafka': programs('java', 'mvn', 'kcat', 'openssl', 'influxd'),
   'test/services/influx': programs('influxd'),
   'test/services/mqtt': programs('mosquitto'),

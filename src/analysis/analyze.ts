@@ -1,8 +1,9 @@
 import type { DeflectionReport, DeflectionStage, DeflectionState } from '../../streams/deflection/stage.js';
+import type { Curves } from '../../streams/deflection/state.js';
 import { countExactly } from '../../streams/fatigue/tracker.js';
 import type { StructureSettings } from '../../streams/model/settings/index.js';
 import type { StrainFrame } from '../../streams/model/strain.js';
-import { type StrainReport, type StrainState, strainStage } from '../../streams/strain/stage.js';
+import { type StrainOutput, type StrainReport, type StrainState, strainStage } from '../../streams/strain/stage.js';
 import { describeAssumptions, describeSkips } from '../adapters/files/describe.js';
 import type { Source, Survey } from '../adapters/files/survey.js';
 import { type Placed, type Placer, Timeline } from '../adapters/files/timeline.js';
@@ -24,6 +25,8 @@ export interface AnalysisRequest {
   startMs?: number;
   progressed?(bytes: number): void;
   onFrame?(frame: StrainFrame, part: Part): void;
+  /** `curves` are those of the latest pass. */
+  onOutput?(output: StrainOutput, curves?: Curves): void;
 }
 
 export interface Analysis {
@@ -31,6 +34,8 @@ export interface Analysis {
   /** The final state of each stage that had data, for exports. */
   strain?: StrainState;
   deflection?: DeflectionState;
+  /** Where the record's strain was placed on the timeline. */
+  records: Placed[];
 }
 
 const has = ({ sources }: Survey, kind: Source['kind']): boolean => sources.some((source) => source.kind === kind);
@@ -40,8 +45,12 @@ export async function analyze(request: AnalysisRequest): Promise<Analysis> {
   const { baseline, record, structure, settings, progressed } = request;
   const log = new FindingLog(structure, settings);
   const base = { structure, settings, settingsRevision: 0 };
-  const strain = has(record, 'strain') ? new StageRun(strainStage, base, log.add) : undefined;
-  const deflection = has(record, 'pass') ? new StageRun(await loadDeflectionStage(), base, log.add) : undefined;
+  const observe = (output: StrainOutput): void => {
+    if (output.type === 'finding') log.add(output.finding);
+    request.onOutput?.(output, deflection?.state.curves);
+  };
+  const strain = has(record, 'strain') ? new StageRun(strainStage, base, observe) : undefined;
+  const deflection = has(record, 'pass') ? new StageRun(await loadDeflectionStage(), base, observe) : undefined;
   if (strain && settings.fatigue.gateMicrostrain === 0) countExactly(strain.state.fatigue);
 
   const files: AnalysisDocument['files'] = [];
@@ -93,7 +102,7 @@ export async function analyze(request: AnalysisRequest): Promise<Analysis> {
       ...(reports.strain ? describeDisorder(reports.strain) : []),
     ],
   };
-  return { document, strain: strain?.state, deflection: deflection?.state };
+  return { document, strain: strain?.state, deflection: deflection?.state, records };
 }
 
 /** TensorFlow.js takes longer to load than most strain files take to analyse. */

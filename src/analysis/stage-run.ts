@@ -1,4 +1,3 @@
-import type { Finding } from '../../streams/model/findings/index.js';
 import type { BaselineCommand } from '../../streams/model/messages.js';
 import { drive, type Stage, type StageState } from '../../streams/stage.js';
 import type { StrainOutput } from '../../streams/strain/stage.js';
@@ -15,7 +14,7 @@ export class StageRun<State extends StageState, Input, Report> {
   constructor(
     private readonly stage: Stage<State, Input | BaselineCommand, StrainOutput, Report>,
     base: StageState,
-    private readonly found: (finding: Finding) => void,
+    private readonly observe: (output: StrainOutput) => void,
   ) {
     this.state = stage.initial(base);
     this.run = drive(stage.operator(this.state));
@@ -23,8 +22,8 @@ export class StageRun<State extends StageState, Input, Report> {
 
   feed(input: Input | BaselineCommand): void {
     for (const output of this.run(input)) {
-      if (output.type === 'finding') this.found(output.finding);
-      else if (output.type === 'audit') this.refusal = output.entry.refused;
+      this.observe(output);
+      if (output.type === 'audit') this.refusal = output.entry.refused;
     }
   }
 

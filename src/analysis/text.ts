@@ -14,12 +14,8 @@ const MOST_FILES_LISTED = 30;
 /** The analysis as a person reads it, with the verdict last, where a terminal leaves it in view. */
 export function analysisText(document: AnalysisDocument | PaperDocument): string {
   const { files, notes, warnings, channels, baseline, deflection, findings, status, reason } = document;
-  const listed = files
-    .slice(0, MOST_FILES_LISTED)
-    .map((file) => describeFile(file) + (file.baseline ? ' [baseline]' : ''));
-  if (files.length > listed.length) listed.push(`and ${files.length - listed.length} more files, which --json lists`);
   const sections = [
-    [...listed, ...notes, ...warnings],
+    [...fileLines(files), ...notes, ...warnings],
     channels.length > 0 ? [gaugeTable(document)] : [],
     'paper' in document ? paperLines(document.paper) : [],
     findings.flatMap((finding) => ('title' in finding ? findingLines(finding) : [])),
@@ -65,10 +61,21 @@ function findingLines(finding: ListedFinding): string[] {
   return [`${where}: ${title}${'known' in finding && finding.known ? ' (known)' : ''}`, `  ${text}`];
 }
 
-function baselineLine({ source, complete, seconds }: BaselineUsed): string {
+export function fileLines(files: AnalysisDocument['files']): string[] {
+  const listed = files
+    .slice(0, MOST_FILES_LISTED)
+    .map((file) => describeFile(file) + (file.baseline ? ' [baseline]' : ''));
+  if (files.length > listed.length) listed.push(`and ${files.length - listed.length} more files, which --json lists`);
+  return listed;
+}
+
+export function baselineExtent({ source, seconds }: BaselineUsed): string {
   const duration = showDuration(seconds * 1000);
-  const used = source === 'files' ? `${duration} of baseline files` : `the first ${duration} of the record`;
-  return `Strain baseline: ${used}${complete ? '' : ', which is not enough'}.`;
+  return source === 'files' ? `${duration} of baseline files` : `the first ${duration} of the record`;
+}
+
+function baselineLine(baseline: BaselineUsed): string {
+  return `Strain baseline: ${baselineExtent(baseline)}${baseline.complete ? '' : ', which is not enough'}.`;
 }
 
 function paperLines({ crack, channel, gauges }: PaperDocument['paper']): string[] {

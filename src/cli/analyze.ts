@@ -14,6 +14,7 @@ interface AnalyzeFlags {
   structure?: string;
   start?: string;
   json?: boolean;
+  report?: string;
   fatigueCsv?: string;
 }
 
@@ -33,6 +34,7 @@ export function analyzeCommand(): Command {
     .option('--structure <id>', 'the structure whose settings apply (default: the only one in the config)')
     .option('--start <time>', 'when the first file with no absolute time starts')
     .option('--json', 'print one JSON document')
+    .addOption(new Option('--report <file>', 'write a printable HTML report').conflicts('method'))
     .option('--fatigue-csv <file>', 'write the fatigue totals and histograms')
     .action(runAnalysis);
 }
@@ -55,7 +57,9 @@ async function runAnalysis(paths: string[], flags: AnalyzeFlags): Promise<void> 
   const request = { baseline, record, structure, settings, startMs, progressed: progress.advance };
   const analysis = flags.method
     ? (await import('../analysis/paper.js')).analyzeByPaper(flags.method, request)
-    : analyze(request);
+    : flags.report
+      ? (await import('../analysis/report.js')).analyzeWithReport(flags.report, request)
+      : analyze(request);
   const { document, strain } = await analysis.finally(progress.clear);
 
   if (flags.fatigueCsv) {

@@ -41,8 +41,8 @@ export function GaugeMap({ gauges, outline = [], picture, selected, linkOf }: Ga
   const labelOffsets = placeLabels(placed);
   const tiles = gauges.filter((gauge) => !spotOf(gauge));
   const states = new Map(gauges.toSorted(byUrgency).map(({ label, tone }) => [label, tone]));
-  const linkProps = ({ name, label }: Gauge): object =>
-    linkOf ? { href: linkOf(name), 'aria-label': `${name}: ${label}`, 'aria-current': name === selected } : {};
+  const linkProps = ({ name }: Gauge): object =>
+    linkOf ? { href: linkOf(name), 'aria-current': name === selected } : {};
   return (
     <figure class="gauge-map stack">
       {(placed.length > 0 || picture) && (
@@ -50,7 +50,7 @@ export function GaugeMap({ gauges, outline = [], picture, selected, linkOf }: Ga
           {backdrop}
           {placed.toReversed().map(({ gauge, spot }) => (
             <a key={gauge.name} {...linkProps(gauge)}>
-              <title>{[gauge.name, gauge.place, gauge.label].filter(Boolean).join(', ')}</title>
+              <title>{[`${gauge.name}: ${gauge.label}`, gauge.place].filter(Boolean).join(', ')}</title>
               <g transform={`translate(${spot})`}>
                 <circle class={`halo ${gauge.tone}`} r={12} />
                 <Shape tone={gauge.tone} />
@@ -69,7 +69,10 @@ export function GaugeMap({ gauges, outline = [], picture, selected, linkOf }: Ga
           {tiles.map((gauge) => (
             <a key={gauge.name} class={gauge.tone} {...linkProps(gauge)}>
               <Mark tone={gauge.tone} />
-              <span>{gauge.name}</span>
+              <span>
+                {gauge.name}
+                <span class="unseen">: {gauge.label}</span>
+              </span>
             </a>
           ))}
         </div>

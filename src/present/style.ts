@@ -73,6 +73,7 @@ path.bars { fill: var(--tone); stroke: var(--surface); }
 .tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(7.5rem, 1fr)); gap: 0.35rem; }
 .tiles a { display: flex; align-items: center; gap: 0.4rem; padding: 0.35rem 0.5rem; border: 1px solid var(--line);
   border-radius: 6px; color: inherit; font-size: 0.85rem; text-decoration: none; }
+.unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 .tiles span { min-width: 0; }
 .tiles .critical, .tiles .warning { border-color: var(--tone); font-weight: 600; }
 `;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CDPSession, Page } from 'playwright-core';
 import { createStrainSimulator } from '../../src/simulate/strain/index.js';
 import { printTable } from '../support/bench.js';
-import { goTo, launchBrowser, sees, visit } from '../support/browser.js';
+import { goTo, launchBrowser, linkTo, sees, visit } from '../support/browser.js';
 import { startService } from '../support/service.js';
 
 const MINUTES = Number(process.argv[2] ?? 10);
@@ -15,7 +15,7 @@ const browser = await launchBrowser();
 const service = await startService();
 
 async function openMeasured(view: string) {
-  const { page, errors } = await visit(browser, service.link);
+  const { page, errors } = await visit(browser, linkTo(service));
   await goTo(page, view);
   const session = await page.context().newCDPSession(page);
   await session.send('Performance.enable', { timeDomain: 'threadTicks' });

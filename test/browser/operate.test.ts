@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createStrainSimulator } from '../../src/simulate/strain/index.js';
-import { confirm, flawsOf, goTo, launchBrowser, PHONE, press, sees, visit } from '../support/browser.js';
+import { confirm, flawsOf, goTo, launchBrowser, linkTo, PHONE, press, sees, visit } from '../support/browser.js';
 import { frameCsv } from '../support/logger-files.js';
 import { startReceiver } from '../support/receiver.js';
 import { ADMIN_TOKEN, type RunningService, scratchFolder, startService, until } from '../support/service.js';
@@ -19,7 +19,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser.close(), service.stop()]));
 
-async function open(view: string, link = service.link) {
+async function open(view: string, link = linkTo(service)) {
   const visited = await visit(browser, link);
   onTestFinished(() => visited.page.close());
   await goTo(visited.page, view);
@@ -65,7 +65,7 @@ test('asks for a token, and an empty service takes a file', async () => {
   await upload(frameCsv(simulator.next(60), 'dated'));
   await sees(page, /4 gauges.*1200 rows at 20 Hz/);
   await page.getByRole('link', { name: 'Open dropped' }).click();
-  await page.getByRole('link', { name: 'SG04: Learning' }).waitFor();
+  await page.getByRole('link', { name: /SG04 ?: Learning/ }).waitFor();
   await sees(page, /% learned/);
   for (const tab of ['cracks', 'fatigue', 'settings']) {
     await goTo(page, `structures/dropped/${tab}`);
@@ -180,7 +180,7 @@ test("gauges are placed on the owner's picture", async () => {
 test('a viewer is offered no actions, and is signed out when the token is revoked', async () => {
   await monitor('watched', { cracked: true });
   const { token } = await service.post('/tokens', { name: 'guest', role: 'viewer' });
-  const { page } = await open('structures/watched/settings', `${service.url}/#token=${token}`);
+  const { page } = await open('structures/watched/settings', linkTo(service, token));
   await sees(page, 'Possible crack');
   expect(await page.getByLabel('Crack accuracy').isEditable()).toBe(false);
   expect(await page.getByRole('button').allInnerTexts()).toEqual(['Sign out', 'Download report']);
@@ -193,7 +193,7 @@ test('old data and a lost connection never look healthy, and the page comes back
   onTestFinished(() => void own.stop());
   await monitor('fresh', { to: own });
   await monitor('old', { to: own, ageMs: 3 * 86_400_000 });
-  const { page } = await open('', own.link);
+  const { page } = await open('', linkTo(own));
   await page.getByRole('row', { name: /^fresh No change/ }).waitFor();
   await page.getByRole('row', { name: /^old Stale.*3 days ago/ }).waitFor();
   expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['old', 'fresh']);

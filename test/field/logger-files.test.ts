@@ -1,17 +1,13 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readPath } from '../../src/adapters/files/read.js';
 import type { StrainFrame } from '../../streams/model/strain.js';
-import { analyzeJson, folderOf, sendFiles, valuesOf } from '../support/logger-files.js';
+import { fastRuns, filesIn, injectedSlowRuns, linesOf, SCALED_GAUGE, slowRuns } from '../support/lincoln.js';
+import { analyzeJson, sendFiles, valuesOf } from '../support/logger-files.js';
 import { runCli, startService, until } from '../support/service.js';
 import { fieldData } from '../support/tools.js';
 
-const filesIn = (folder: string, pattern: RegExp) =>
-  readdirSync(join(fieldData, folder))
-    .filter((name) => pattern.test(name))
-    .map((name) => join(fieldData, folder, name));
-const linesOf = (path: string) => readFileSync(path, 'latin1').trimEnd().split('\n');
 const figures = (values: number[]) => [values.length, Math.min(...values), Math.max(...values)];
 
 /** The independent reading: split and Number, with each folder's layout written out. */
@@ -60,40 +56,27 @@ describe('public recordings', () => {
 });
 
 describe('the Lincoln bridge, with the fast runs as baseline', () => {
-  const GAUGE = 'B7030_18A';
-  const fast = filesIn('lincoln-bridge', /_(25|50)MPH/);
-  const slow = filesIn('lincoln-bridge', /_5MPH/);
   const analyse = (...record: string[]) =>
-    analyzeJson('--channels', 'B*', ...fast.flatMap((path) => ['--baseline', path]), ...record);
-
-  function injected() {
-    const scaled = slow.map((path, i) => {
-      const [names, ...rows] = linesOf(path).map((line) => line.split(','));
-      const index = names.indexOf(GAUGE);
-      const lines = [names, ...rows.map((row) => row.with(index, String(0.7 * Number(row[index]))))];
-      return [`${i}.csv`, `${lines.join('\n')}\n`];
-    });
-    return folderOf(Object.fromEntries(scaled));
-  }
+    analyzeJson('--channels', 'B*', ...fastRuns().flatMap((path) => ['--baseline', path]), ...record);
 
   it('shows no change in the slow runs', async () => {
-    expect(await analyse(...slow)).toMatchObject({ status: 'no-change', findings: [] });
+    expect(await analyse(...slowRuns())).toMatchObject({ status: 'no-change', findings: [] });
   });
 
   it('has a gauge named once it is scaled by 0.7', async () => {
-    expect(await analyse(injected())).toMatchObject({
+    expect(await analyse(injectedSlowRuns())).toMatchObject({
       status: 'change',
-      findings: [{ kind: 'crack', channel: GAUGE }],
+      findings: [{ kind: 'crack', channel: SCALED_GAUGE }],
     });
   });
 
   it('raises that alert through send', async () => {
     const service = await startService();
     onTestFinished(() => void service.stop());
-    await sendFiles(service, 'lincoln', '--channels', 'B*', ...fast);
+    await sendFiles(service, 'lincoln', '--channels', 'B*', ...fastRuns());
     await service.post('/structures/lincoln/baseline', { action: 'close' });
-    await sendFiles(service, 'lincoln', '--channels', 'B*', injected());
+    await sendFiles(service, 'lincoln', '--channels', 'B*', injectedSlowRuns());
     await until(async () => (await service.get('/alerts')).alerts.length > 0);
-    expect((await service.get('/alerts')).alerts).toMatchObject([{ kind: 'crack', channel: GAUGE }]);
+    expect((await service.get('/alerts')).alerts).toMatchObject([{ kind: 'crack', channel: SCALED_GAUGE }]);
   });
 });

@@ -1,5 +1,6 @@
 import axe from 'axe-core';
 import { type Browser, chromium, type Page } from 'playwright-core';
+import { ADMIN_TOKEN, type RunningService } from './service.js';
 import { findProgram } from './tools.js';
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 }, colorScheme: 'light' } as const;
@@ -7,6 +8,10 @@ export const PHONE = { viewport: { width: 360, height: 740 }, colorScheme: 'dark
 
 export function launchBrowser() {
   return chromium.launch({ executablePath: findProgram('chromium') });
+}
+
+export function linkTo({ url }: RunningService, token = ADMIN_TOKEN) {
+  return `${url}/#token=${token}`;
 }
 
 /** Opens an address in a fresh profile. `errors` gathers console errors, exceptions and requests to other origins. */
