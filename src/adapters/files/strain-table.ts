@@ -2,7 +2,7 @@ import { LIMITS } from '../../../streams/model/limits.js';
 import { frameEndMs, type StrainFrame, samplesIn } from '../../../streams/model/strain.js';
 import type { ReadOptions } from './options.js';
 import { countSkip, type FileSummary, type Recorded, showInstant } from './summary.js';
-import { isNoDataCode } from './table/cells.js';
+import { isNoDataCode, SMALLEST_NO_DATA_CODE } from './table/cells.js';
 import { type Channel, chooseChannels } from './table/channels.js';
 import type { Column, Layout } from './table/layout.js';
 import type { RowSink } from './table/row-scanner.js';
@@ -114,15 +114,15 @@ export class StrainTable implements RowSink {
 
 /** Puts readings into the product's units, in place, and returns how many are missing. */
 function convert(values: Float64Array, { unit: { scale, offset } }: Channel): number {
-  const limit = LIMITS.reading;
+  const ordinary = Math.min(SMALLEST_NO_DATA_CODE, LIMITS.reading / scale);
+  const converts = scale !== 1 || offset !== 0;
   let missing = 0;
   for (let i = 0; i < values.length; i++) {
-    const value = values[i] * scale + offset;
-    if (Math.abs(value) < limit && !isNoDataCode(values[i])) values[i] = value;
-    else {
+    const value = values[i];
+    if (!(Math.abs(value) < ordinary) && (isNoDataCode(value) || !(Math.abs(value * scale) < LIMITS.reading))) {
       values[i] = Number.NaN;
       missing++;
-    }
+    } else if (converts) values[i] = value * scale + offset;
   }
   return missing;
 }

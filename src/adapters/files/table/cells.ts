@@ -29,9 +29,10 @@ export function isMissing(cell: string): boolean {
 
 /** The numbers that Campbell, HBK and others write in place of a reading. */
 const NO_DATA_CODES = [-7999, 7999, -9999, -99_999, -999_999, -1_000_000];
+export const SMALLEST_NO_DATA_CODE = Math.min(...NO_DATA_CODES.map(Math.abs));
 
 export function isNoDataCode(value: number): boolean {
-  return Math.abs(value) >= 7999 && NO_DATA_CODES.includes(value);
+  return NO_DATA_CODES.includes(value);
 }
 
 /** Reads a number as people and spreadsheets write it. Anything else gives NaN. */
