@@ -1,8 +1,8 @@
 import { deriveId } from '../model/ids.js';
 import { point } from '../model/measurements/define.js';
-import { alertChange } from '../model/measurements/service.js';
+import { alertChange, openAlerts } from '../model/measurements/service.js';
 import type { StructureSettings } from '../model/settings/index.js';
-import type { PageEvent } from './alert.js';
+import { CATEGORIES, type PageEvent } from './alert.js';
 import { describeFinding, listNames } from './describe.js';
 import { pageIsDue } from './lifecycle.js';
 import { enqueue, waitingFor } from './outbox.js';
@@ -26,7 +26,18 @@ export function publish(step: Step, ticked: boolean): void {
   for (const tracked of step.changed) emitAlert(step, tracked);
   for (const [tracked, event] of pages) page(step, tracked, event);
   for (const [tracked, followUp] of step.followUps) tellInformed(step, tracked, followUp);
-  if (ticked) tellNewTargets(step);
+  if (!ticked) return;
+  tellNewTargets(step);
+  chartCounts(step);
+}
+
+/** Openings are at sample time and closings at wall time, so their rows cannot tell a dashboard what is open now. */
+function chartCounts({ state, emit }: Step): void {
+  const counts = { structural: 0, maintenance: 0 };
+  for (const { alert } of state.open.values()) counts[alert.category]++;
+  if (CATEGORIES.every((category) => counts[category] === (state.chartedCounts?.[category] ?? 0))) return;
+  state.chartedCounts = counts;
+  emit({ type: 'point', point: point(openAlerts, state.nowMs, { ...counts }) });
 }
 
 function emitAlert({ state, emit }: Step, tracked: Tracked): void {

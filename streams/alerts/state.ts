@@ -1,6 +1,6 @@
 import type { Finding } from '../model/findings/index.js';
 import type { StageState } from '../stage.js';
-import type { Alert, FollowUpEvent, MaintenanceWindow, PageEvent, TimelineEntry } from './alert.js';
+import type { Alert, Category, FollowUpEvent, MaintenanceWindow, PageEvent, TimelineEntry } from './alert.js';
 import type { Delivery } from './delivery.js';
 import type { AlertingOutput } from './messages.js';
 import type { Route } from './target.js';
@@ -34,6 +34,8 @@ export interface AlertingState extends StageState {
   /** The latest wall time seen in the log. */
   nowMs: number;
   alertRevision: number;
+  /** The numbers of open alerts that were last written to history. */
+  chartedCounts?: Record<Category, number>;
   open: Map<string, Tracked>;
   closed: Map<string, Tracked>;
   /** The latest version of recent findings, by finding id. */

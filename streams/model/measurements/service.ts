@@ -17,3 +17,9 @@ export const alertChange = {
   tag: 'kind',
   fields: { open: '1 while the alert is open' },
 } as const satisfies Measurement;
+
+/** At wall time, whenever a count changes. */
+export const openAlerts = {
+  name: 'open_alerts',
+  fields: { structural: 'alerts', maintenance: 'alerts' },
+} as const satisfies Measurement;

@@ -24,7 +24,7 @@ describe('a structural alert', () => {
     rig.act('close');
     expect(rig.heard()).toEqual(['ops opened', 'ops acknowledged', 'ops closed']);
     expect(rig.alerts[0].timeline[1]).toMatchObject({ event: 'acknowledged', by: 'ada', comment: 'climber booked' });
-    const points = rig.outputs.flatMap((output) => (output.type === 'point' ? [output.point.fields.open] : []));
+    const points = rig.outputs.flatMap((output) => (output.type === 'point' ? (output.point.fields.open ?? []) : []));
     expect(points).toEqual([1, 0]);
   });
 
