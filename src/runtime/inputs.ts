@@ -82,6 +82,6 @@ export function decodeAlertingInput(bytes: Uint8Array): Input {
 /** JSON with no `type` is data, in the form that the HTTP API takes. */
 function decodeInput(bytes: Uint8Array, decodeData: (json: object) => Input): Input {
   if (bytes[0] === PACKED) return decodePacked(bytes.subarray(1));
-  const json = unversioned(parseInput(z.looseObject({}), parseJson(bytes)));
-  return 'type' in json ? parseInput(command, json) : decodeData(json);
+  const json = parseInput(z.looseObject({}), parseJson(bytes));
+  return 'type' in json ? parseInput(command, unversioned(json)) : decodeData(json);
 }

@@ -26,24 +26,35 @@ export function sliceSeries(series: Series, from: number, to: number = series.va
   };
 }
 
-/** Joins one channel's pieces, given in time order. Gaps become NaN, and no reading is lost. */
-export function joinSeries(pieces: readonly Series[]): Series {
-  const [first] = pieces;
-  if (pieces.length === 1) return first;
-  let length = 0;
-  const offsets = pieces.map((piece) => {
-    const offset = Math.max(length, Math.round((piece.startMs - first.startMs) / periodMs(first)));
-    length = offset + piece.values.length;
-    return offset;
+/**
+ * Joins each channel's pieces, given in time order. Gaps become NaN, and no reading is lost. The results share one
+ * buffer, since allocating a buffer costs more than filling it.
+ */
+export function joinSeries(channels: readonly (readonly Series[])[]): Series[] {
+  const lengths = channels.map((pieces) => (pieces.length === 1 ? 0 : layOut(pieces)));
+  const buffer = new Float64Array(lengths.reduce((sum, length) => sum + length, 0));
+  let used = 0;
+  return channels.map((pieces, index) => {
+    const [first] = pieces;
+    if (pieces.length === 1) return first;
+    const values = buffer.subarray(used, used + lengths[index]);
+    used += values.length;
+    layOut(pieces, values);
+    return { channel: first.channel, startMs: first.startMs, sampleRateHz: first.sampleRateHz, values };
   });
-  const values = new Float64Array(length);
-  let filled = 0;
-  for (const [index, piece] of pieces.entries()) {
-    if (offsets[index] > filled) values.fill(Number.NaN, filled, offsets[index]);
-    values.set(piece.values, offsets[index]);
-    filled = offsets[index] + piece.values.length;
+}
+
+/** The length that the pieces take on the grid of the first. Given an array, it also copies them there. */
+function layOut(pieces: readonly Series[], into?: Float64Array): number {
+  const { startMs, sampleRateHz } = pieces[0];
+  let length = 0;
+  for (const piece of pieces) {
+    const offset = Math.max(length, Math.round(((piece.startMs - startMs) * sampleRateHz) / 1000));
+    if (offset > length) into?.fill(Number.NaN, length, offset);
+    into?.set(piece.values, offset);
+    length = offset + piece.values.length;
   }
-  return { channel: first.channel, startMs: first.startMs, sampleRateHz: first.sampleRateHz, values };
+  return length;
 }
 
 /** Running figures over valid readings. */

@@ -48,18 +48,25 @@ export function decodeFrame(bytes: Uint8Array): StrainFrame {
   const nameBytes = header.getUint32(28, true);
   if (width !== 4 && width !== 8) throw new InputError(`width: a reading takes 4 or 8 bytes, not ${width}`, 'width');
   const offset = readingsOffset(nameBytes);
-  const expected = offset + channelCount * header.getUint32(24, true) * width;
+  const count = channelCount * header.getUint32(24, true);
+  const expected = offset + count * width;
   if (bytes.length !== expected) {
     throw new InputError(`body: the header describes ${expected} bytes, but ${bytes.length} came`, 'body');
   }
-  // The copy aligns the readings, and lets go of the larger buffer that they came in.
-  const { buffer } = new Uint8Array(bytes.subarray(offset));
   return checkFrame({
     startMs: header.getFloat64(8, true),
     sampleRateHz: header.getFloat64(16, true),
     channels: decodeNames(bytes.subarray(HEADER_BYTES, HEADER_BYTES + nameBytes), channelCount),
-    values: width === 8 ? new Float64Array(buffer) : new Float64Array(new Float32Array(buffer)),
+    values: readReadings(header, offset, count, width),
   });
+}
+
+/** A message may sit anywhere in a larger buffer, so the readings need not be aligned. */
+function readReadings(view: DataView, offset: number, count: number, width: 4 | 8): Float64Array {
+  const values = new Float64Array(count);
+  if (width === 8) new Uint8Array(values.buffer).set(new Uint8Array(view.buffer, view.byteOffset + offset, count * 8));
+  else for (let i = 0; i < count; i++) values[i] = view.getFloat32(offset + 4 * i, true);
+  return values;
 }
 
 /** Refuses a frame that is past a limit, and turns loggers' marks for a missing reading into NaN. */

@@ -89,9 +89,10 @@ function closeWhole(open: OpenWindow, lane: Lane, nextMs: number, emit: Emit): v
 }
 
 function close(open: OpenWindow, lane: Lane, emit: Emit): void {
-  const series: Series[] = [];
-  for (const pieces of open.pieces.values()) if (pieces.length > 0) series.push(joinSeries(pieces.splice(0)));
-  if (series.length === 0) return;
+  const filled = [...open.pieces.values()].filter((pieces) => pieces.length > 0);
+  if (filled.length === 0) return;
+  const series = joinSeries(filled);
+  for (const pieces of filled) pieces.length = 0;
   const { startMs, filledMs: endMs, continues } = open;
   open.startMs = endMs;
   open.continues = true;

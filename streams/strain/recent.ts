@@ -89,9 +89,6 @@ function channelsOf(finding: Finding, window: StrainWindow): string[] {
 
 function capture(recent: RecentState, { findingId, channels }: Awaited): CaptureMessage {
   const all: Series[] = recent.windows.flatMap((window) => window.series);
-  const series = channels
-    .map((name) => all.filter(({ channel }) => channel === name))
-    .filter((pieces) => pieces.length > 0)
-    .map(joinSeries);
-  return { type: 'capture', findingId, series };
+  const pieces = channels.map((name) => all.filter(({ channel }) => channel === name));
+  return { type: 'capture', findingId, series: joinSeries(pieces.filter(({ length }) => length > 0)) };
 }

@@ -21,7 +21,7 @@ export class Views {
   readonly deliveries = new DeliveriesView();
   readonly audit = new AuditView();
   /** Where each capture is, by `structure/finding id`. The readings stay in the log. */
-  readonly captures = new Map<string, Position>();
+  readonly captures = new Map<string, Position & { bytes: number }>();
   /** Where each structure's picture is. */
   readonly pictures = new Map<string, Position>();
 
@@ -37,8 +37,8 @@ export class Views {
       ['alerts', (record) => this.alerts.apply(record)],
       ['deliveries', (record) => this.deliveries.apply(record)],
       ['audit', ({ value }) => this.audit.add(decodeJson<{ entry: AuditEntry }>(value).entry)],
-      ['captures', (record) => index(this.captures, record)],
-      ['pictures', (record) => index(this.pictures, record)],
+      ['captures', (record) => this.applyCapture(record)],
+      ['pictures', (record) => this.applyPicture(record)],
     ];
     const readers = appliers
       .filter(([topic]) => scope === 'all' || topic === 'settings')
@@ -55,6 +55,17 @@ export class Views {
     return Promise.all(readers);
   }
 
+  /** A replay after a crash may write a shorter capture again, so the longest stands. */
+  private applyCapture({ key, value, partition, offset }: LogRecord): void {
+    const bytes = value?.length ?? 0;
+    if (bytes >= (this.captures.get(key)?.bytes ?? 1)) this.captures.set(key, { partition, offset, bytes });
+  }
+
+  private applyPicture({ key, value, partition, offset }: LogRecord): void {
+    if (value) this.pictures.set(key, { partition, offset });
+    else this.pictures.delete(key);
+  }
+
   private applySettings({ value, offset }: LogRecord): void {
     const command = decodeJson<SettingsCommand>(value);
     const entry = this.book.apply(command);
@@ -62,9 +73,4 @@ export class Views {
     this.bookOffset = offset;
     this.bookChanges.next(command);
   }
-}
-
-function index(positions: Map<string, Position>, { key, value, partition, offset }: LogRecord): void {
-  if (value) positions.set(key, { partition, offset });
-  else positions.delete(key);
 }
