@@ -57,15 +57,18 @@ export function ResidualChart({ curves, defectsAtM }: { curves: Curves; defectsA
         x={SPAN_AXIS}
         y={{ title: 'Residual (mm)' }}
         layers={layers}
-        height={200}
+        height={280}
       />
       <Plot
         label="The CNN's score along the span"
         x={SPAN_AXIS}
         y={{ title: 'CNN score for a defect (%)', covers: [0, 100] }}
         layers={[{ name: 'Score', style: 'line', ink: 'accent', points: score }]}
-        height={160}
+        height={200}
       />
+      <p class="muted">
+        The score judges shape alone. A place is a defect only if its residual also stands clear of the noise.
+      </p>
     </>
   );
 }

@@ -24,7 +24,7 @@ interface Drawing {
 }
 
 const PADDING = 26;
-const HEIGHTS = { least: 220, most: 380 };
+const HEIGHTS = { least: 280, most: 380 };
 const LABEL = { characterWidth: 7, height: 13, characters: 14, offset: 18 };
 
 /** Each gauge in its state: on the owner's picture, or at its coordinates, or else as a tile. */

@@ -41,11 +41,11 @@ function FindingTable({ label, findings }: { label: string; findings: ReportedFi
       label={label}
       rows={findings}
       columns={[
-        { title: 'When', cell: ({ when }) => when },
         {
           title: 'What',
           cell: ({ title, finding }) => (finding.kind === 'bad-pass' ? `${title}: ${finding.reason}` : title),
         },
+        { title: 'When', cell: ({ when }) => when },
         { title: 'State', cell: stateOf },
       ]}
     />

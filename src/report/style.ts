@@ -10,6 +10,7 @@ article + article { padding-top: 0.5rem; border-top: 1px solid var(--line); }
 .verdict .badge { margin-right: 0.4rem; font-weight: 650; }
 table { font-size: 0.85rem; }
 th, td { padding-block: 0.25rem; padding-right: 0.7rem; }
+tbody th { font-weight: 400; }
 ul { padding-left: 1.2rem; }
 ul li + li { margin-top: 0.3rem; }
 h2, h3 { break-after: avoid; }

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
 import { Badge } from '../present/badge.js';
 import { instant } from '../present/format.js';
 import { nameOf } from './data/condition.js';
 import { connect, connection, fleet, grant, openAlerts } from './data/live.js';
 import { linkTo, route } from './data/route.js';
 import { signOut, token } from './data/session.js';
-import { Tabs } from './parts/layout.js';
+import { Problem, Tabs } from './parts/layout.js';
 import { AddDataView } from './views/add-data.js';
 import { AlertView } from './views/alert.js';
 import { AlertsView } from './views/alerts.js';
@@ -71,10 +71,17 @@ function Shell(): VNode {
         )}
       </header>
       <main ref={main} tabIndex={-1} class="stack">
-        {viewAt(section, id, tab)}
+        <Guarded>{viewAt(section, id, tab)}</Guarded>
       </main>
     </>
   );
+}
+
+/** A view that fails to draw must say so, and not stay on the screen as it last was. */
+function Guarded({ children }: { children: VNode }): VNode {
+  const [error, retry] = useErrorBoundary((caught) => console.error(caught));
+  useEffect(retry, [route.value]);
+  return error ? <Problem message={`This view failed: ${error.message}. Reload the page.`} /> : children;
 }
 
 function viewAt(section: string, id?: string, tab?: string): VNode {

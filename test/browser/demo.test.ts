@@ -90,7 +90,7 @@ test.each([
     'structures/bridge/overview': "Strain about each gauge's median (µε)",
     'structures/bridge/cracks': 'Decision line',
     'structures/bridge/deflection': 'CNN score for a defect (%)',
-    'structures/bridge/records': 'Cleared and closed',
+    'structures/bridge/alerts': 'Cleared and closed',
     'structures/bridge/settings': 'Crack accuracy (%)',
     'structures/crane/fatigue': 'Load (% of rated)',
     [`alerts/${id}`]: 'Timeline',

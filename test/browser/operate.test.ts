@@ -97,7 +97,7 @@ test('an alert is acknowledged, shelved and closed, and markup stays text on the
     ['overview', `History of ${MARKUP}`],
     ['cracks', `${MARKUP} (µε RMS)`],
     ['fatigue', 'Largest range'],
-    ['records', `Seen ${MARKUP}`],
+    ['alerts', `Seen ${MARKUP}`],
   ]) {
     await goTo(page, `structures/marked/${tab}`);
     await sees(page, text);
@@ -181,9 +181,13 @@ test('a viewer is offered no actions, and is signed out when the token is revoke
   await monitor('watched', { cracked: true });
   const { token } = await service.post('/tokens', { name: 'guest', role: 'viewer' });
   const { page } = await open('structures/watched/settings', linkTo(service, token));
-  await sees(page, 'Possible crack');
+  const offersOnlyReading = async () =>
+    expect(await page.getByRole('button').allInnerTexts()).toEqual(['Sign out', 'Download report']);
   expect(await page.getByLabel('Crack accuracy').isEditable()).toBe(false);
-  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Sign out', 'Download report']);
+  await offersOnlyReading();
+  await goTo(page, 'structures/watched/alerts');
+  await sees(page, 'Possible crack');
+  await offersOnlyReading();
   await service.call('DELETE', '/tokens/guest');
   await page.getByLabel('Token').waitFor();
 });
@@ -197,6 +201,8 @@ test('old data and a lost connection never look healthy, and the page comes back
   await page.getByRole('row', { name: /^fresh No change/ }).waitFor();
   await page.getByRole('row', { name: /^old Stale.*3 days ago/ }).waitFor();
   expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['old', 'fresh']);
+
+  expect(await own.get('/structures/old/report')).toMatch(/Unknown.*too old/);
 
   await own.stop('SIGKILL');
   await page.getByRole('alert').getByText('Connection lost').waitFor();

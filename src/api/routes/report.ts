@@ -11,6 +11,10 @@ import { structureParams as params, type Routes } from './routes.js';
 import { type StructureDetail, structureDetail } from './structures.js';
 
 const TREND_STEPS = 300;
+const STALE = {
+  status: 'unknown',
+  reason: 'The latest data showed no change, but it is too old to speak for the present.',
+} as const;
 
 export const reportRoutes: Routes = (api, service) => {
   api.get(
@@ -39,13 +43,11 @@ async function gatherReport(service: Service, id: string): Promise<ReportContent
   const madeMs = Date.now();
   const firstMs = Math.min(strain?.firstSampleMs ?? lastDataMs, deflection?.sagTrend[0]?.timeMs ?? lastDataMs);
   const baseline = strain?.crack.baseline;
-  const staleness = isStale(detail, madeMs) && 'Its data is out of date, so this says nothing of the present.';
   return {
     structure: id,
     settings,
     madeMs,
-    status,
-    reason: [reason, staleness].filter(Boolean).join(' '),
+    ...(status === 'no-change' && isStale(detail, madeMs) ? STALE : { status, reason }),
     period: `${instant(firstMs)} to ${instant(lastDataMs)} (${duration(lastDataMs - firstMs)})`,
     baselinePeriod: baseline?.fromMs == null ? undefined : `${instant(baseline.fromMs)} to ${instant(baseline.toMs)}`,
     dated: true,

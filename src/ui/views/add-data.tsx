@@ -5,16 +5,11 @@ import { Upload } from './upload.js';
 
 export function AddDataView(): VNode {
   const url = new URL('.', location.href).href.replace(/\/$/, '');
-  const frame = {
-    startTime: '2026-01-05T08:00:00Z',
-    sampleRateHz: 100,
-    channels: { SG01: [1.2, 1.4], SG02: [0.8, 0.9] },
-  };
   const post = [
     `curl ${url}/api/v1/structures/my-bridge/strain`,
     '-H "Authorization: Bearer $SPANWATCH_TOKEN"',
     '-H "Content-Type: application/json"',
-    `-d '${JSON.stringify(frame)}'`,
+    `-d '{"startTime": "2026-01-05T08:00:00Z", "sampleRateHz": 100,\n       "channels": {"SG01": [1.2, 1.4], "SG02": [0.8, 0.9]}}'`,
   ];
   return (
     <>
@@ -29,7 +24,7 @@ export function AddDataView(): VNode {
         </Card>
         <Card title="From a logger" hint="Both read the token from SPANWATCH_TOKEN.">
           <h3>Follow a folder of logger files</h3>
-          <pre>{`spanwatch send --url ${url} --structure my-bridge --follow ./logs`}</pre>
+          <pre>{`spanwatch send --url ${url} \\\n  --structure my-bridge --follow ./logs`}</pre>
           <h3>Or post readings</h3>
           <pre>{post.join(' \\\n  ')}</pre>
         </Card>

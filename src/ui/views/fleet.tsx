@@ -18,7 +18,7 @@ import { AlertList } from '../parts/alert-list.js';
 import { Card, Loaded, Paged, Problem } from '../parts/layout.js';
 
 const STRUCTURES_AT_FIRST = 50;
-const ALERTS_AT_FIRST = 5;
+const ALERTS_AT_FIRST = 10;
 
 const COLUMNS: Column<StructureSummary>[] = [
   {

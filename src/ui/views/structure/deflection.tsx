@@ -24,6 +24,12 @@ export function DeflectionTab({ report }: { report: DeflectionReport }): VNode {
       </Card>
       {curves && (
         <div class="columns">
+          <Card
+            title="Residual and score"
+            hint="What is left of the pass once its baseline and its broad shape are taken away."
+          >
+            <ResidualChart curves={curves} defectsAtM={defects.map(({ positionM }) => positionM)} />
+          </Card>
           <div class="stack">
             <Card
               title="Latest pass"
@@ -37,12 +43,6 @@ export function DeflectionTab({ report }: { report: DeflectionReport }): VNode {
               </Card>
             )}
           </div>
-          <Card
-            title="Residual and score"
-            hint="What is left of the pass once the baseline is taken away, and how much it looks like a defect."
-          >
-            <ResidualChart curves={curves} defectsAtM={defects.map(({ positionM }) => positionM)} />
-          </Card>
         </div>
       )}
     </>

@@ -26,7 +26,7 @@ interface Section {
   view?: VNode;
 }
 
-const ALERTS_AT_FIRST = 3;
+const ALERTS_AT_FIRST = 5;
 
 export function StructureView({ id, tab }: { id: string; tab?: string }): VNode {
   const resource = useResource<StructureDetail>(`/structures/${encodeURIComponent(id)}`, { on: `structure ${id}` });
@@ -38,6 +38,7 @@ function Structure({ detail, tab }: StructureProps & { tab?: string }): VNode {
   const alerts = openAlerts.value.filter(({ structure }) => structure === id);
   const sections = sectionsOf(detail).filter(({ view }) => view);
   const shown = sections.find(({ path }) => path === tab) ?? sections[0];
+  const isFirst = shown === sections[0];
   return (
     <>
       <header class="heading">
@@ -56,20 +57,21 @@ function Structure({ detail, tab }: StructureProps & { tab?: string }): VNode {
           <TaskButton label="Download report" work={() => download(`/structures/${id}/report`, `${id}-report.html`)} />
         </div>
       </header>
-      {simulated && <DemoControls id={id} />}
-      {alerts.length > 0 && (
-        <Card title={counted(alerts.length, 'open alert')}>
-          <AlertList alerts={alerts} size={ALERTS_AT_FIRST} />
-        </Card>
-      )}
       <Tabs
         label="Structure"
         tabs={sections.map(({ path, title }) => ({
           title,
           href: linkTo(['structures', id, path], { gauge: chosen('gauge') }),
           current: path === shown.path,
+          count: path === 'alerts' ? alerts.length : 0,
         }))}
       />
+      {simulated && isFirst && <DemoControls id={id} />}
+      {alerts.length > 0 && (isFirst || shown.path === 'alerts') && (
+        <Card title={counted(alerts.length, 'open alert')}>
+          <AlertList alerts={alerts} size={ALERTS_AT_FIRST} />
+        </Card>
+      )}
       {shown.view}
     </>
   );
@@ -87,7 +89,7 @@ function sectionsOf(detail: StructureDetail): Section[] {
       view: detail.deflection && <DeflectionTab report={detail.deflection} />,
     },
     { path: 'fatigue', title: 'Fatigue', view: withStrain(FatigueTab) },
-    { path: 'records', title: 'Records', view: <AlertRecords structure={detail.id} /> },
+    { path: 'alerts', title: 'Alerts', view: <AlertRecords structure={detail.id} /> },
     { path: 'settings', title: 'Settings', view: <SettingsTab detail={detail} /> },
   ];
 }

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { strainSummary } from '../../../../streams/model/measurements/service.js';
 import type { Trace } from '../../../../streams/strain/trace.js';
-import { isKnown, type Maybe } from '../../../present/format.js';
+import { instant, isKnown, type Maybe } from '../../../present/format.js';
 import { GaugeMap } from '../../../present/gauge-map.js';
 import { GaugeTable } from '../../../present/gauges.js';
 import type { Picture } from '../../../present/picture.js';
@@ -35,7 +35,7 @@ export function OverviewTab({ detail: { id, settings }, strain, gauges, extent }
       <div class="columns by-gauge">
         <Card
           title="Live strain"
-          hint="The other gauges are in grey."
+          hint={`To ${instant(extent[1])}. The other gauges are in grey.`}
           tools={<GaugeSelect names={names} value={name} />}
         >
           <LiveStrain id={id} names={names} selected={name} />
