@@ -3,14 +3,16 @@ import type { Curves } from '../../streams/deflection/state.js';
 import { countExactly } from '../../streams/fatigue/tracker.js';
 import type { StructureSettings } from '../../streams/model/settings/index.js';
 import type { StrainFrame } from '../../streams/model/strain.js';
+import type { ChannelReport } from '../../streams/strain/report.js';
 import { type StrainOutput, type StrainReport, type StrainState, strainStage } from '../../streams/strain/stage.js';
 import { describeAssumptions, describeSkips } from '../adapters/files/describe.js';
 import type { Source, Survey } from '../adapters/files/survey.js';
 import { type Placed, type Placer, Timeline } from '../adapters/files/timeline.js';
 import { RECORD_GAP_MS } from '../adapters/files/timing/framer.js';
+import { createCalibrator } from './calibration.js';
 import type { AnalysisDocument, BaselineUsed } from './document.js';
 import { FindingLog, isStructural } from './findings.js';
-import { secondsInto } from './record-clock.js';
+import { loggerMs, secondsInto } from './record-clock.js';
 import { StageRun } from './stage-run.js';
 import { combineVerdicts, deflectionVerdict, strainVerdict } from './verdict.js';
 
@@ -44,7 +46,8 @@ const has = ({ sources }: Survey, kind: Source['kind']): boolean => sources.some
 export async function analyze(request: AnalysisRequest): Promise<Analysis> {
   const { baseline, record, structure, settings, progressed } = request;
   const log = new FindingLog(structure, settings);
-  const base = { structure, settings, settingsRevision: 0 };
+  const calibrator = createCalibrator(settings);
+  const base = { structure, settings: calibrator.settings, settingsRevision: 0 };
   const observe = (output: StrainOutput): void => {
     if (output.type === 'finding') log.add(output.finding);
     request.onOutput?.(output, deflection?.state.curves);
@@ -65,6 +68,9 @@ export async function analyze(request: AnalysisRequest): Promise<Analysis> {
     for await (const item of items) {
       if (item.type === 'pass') deflection?.feed(item);
       else {
+        // Like the service, this takes files with no dates and no start time for new.
+        const placedMs = request.startMs === undefined ? Date.now() : item.frame.startMs;
+        calibrator.apply(item.frame, loggerMs(timeline.placed, item.frame.startMs) ?? placedMs);
         request.onFrame?.(item.frame, part);
         strain?.feed(item);
       }
@@ -90,7 +96,7 @@ export async function analyze(request: AnalysisRequest): Promise<Analysis> {
   const document: AnalysisDocument = {
     ...(findings.some(isStructural) ? { status: 'change' } : combineVerdicts(verdicts)),
     findings,
-    channels: [],
+    channels: record.sources.length > 0 ? [] : record.emptyGauges.map(emptyChannel),
     ...(reports.strain && strainSections(reports.strain, baselineRecords, records)),
     deflection: reports.deflection && deflectionSection(reports.deflection),
     files,
@@ -132,6 +138,10 @@ function strainSections(
       ? { source: 'files', complete, seconds: secondsInto(baselineRecords, Number.POSITIVE_INFINITY) }
       : { source: 'start of record', complete, seconds: secondsInto(records, endMs) };
   return { channels, baseline, fatigue: { ...fatigue, gauges: fatigue.gauges.map(({ cycles: _, ...rest }) => rest) } };
+}
+
+function emptyChannel(name: string): ChannelReport {
+  return { name, samples: 0, min: null, max: null, detectableChange: null, change: null, accuracy: null, cycles: [] };
 }
 
 function deflectionSection({

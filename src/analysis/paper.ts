@@ -1,8 +1,6 @@
 import { InputError } from '../../streams/model/input-error.js';
 import { isGauge, type StructureSettings } from '../../streams/model/settings/index.js';
 import { channelValues, type StrainFrame, samplesIn } from '../../streams/model/strain.js';
-import { calibrate } from '../../streams/operators/calibrate.js';
-import { drive } from '../../streams/stage.js';
 import { PAPER_READING_LIMIT, type PaperMethod, runPaperMethod } from '../../streams/strain/paper/method.js';
 import { type Analysis, type AnalysisRequest, analyze } from './analyze.js';
 import type { AnalysisDocument } from './document.js';
@@ -35,7 +33,7 @@ export async function analyzeByPaper(
       if (readings > PAPER_READING_LIMIT) {
         throw new InputError(`--method ${method} takes at most ${PAPER_READING_LIMIT} readings. Give shorter tests.`);
       }
-      tests[part].push(calibratedGauges(frame, request.settings));
+      tests[part].push(gaugesOf(frame, request.settings));
     },
   });
   const paper = runPaperMethod(method, tests.baseline, tests.record);
@@ -45,14 +43,11 @@ export async function analyzeByPaper(
   return { ...states, document: { ...document, status, reason: undefined, findings, paper } };
 }
 
-function calibratedGauges(frame: StrainFrame, settings: StructureSettings): StrainFrame {
-  const { startMs, sampleRateHz } = frame;
-  const raw = frame.channels.map((channel, c) => ({ channel, startMs, sampleRateHz, values: channelValues(frame, c) }));
-  const run = drive(calibrate({ structure: '', settings, settingsRevision: 0 }));
-  const series = run({ type: 'readings', series: raw.filter(({ channel }) => isGauge(settings, channel)) }).flatMap(
-    (message) => (message.type === 'readings' ? message.series : []),
-  );
-  const values = new Float64Array(series.length * samplesIn(frame));
-  for (const [c, one] of series.entries()) values.set(one.values, c * samplesIn(frame));
-  return { startMs, sampleRateHz, channels: series.map(({ channel }) => channel), values };
+function gaugesOf(frame: StrainFrame, settings: StructureSettings): StrainFrame {
+  const channels = frame.channels.filter((channel) => isGauge(settings, channel));
+  const values = new Float64Array(channels.length * samplesIn(frame));
+  for (const [c, channel] of channels.entries()) {
+    values.set(channelValues(frame, frame.channels.indexOf(channel)), c * samplesIn(frame));
+  }
+  return { ...frame, channels, values };
 }

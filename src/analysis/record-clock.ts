@@ -12,8 +12,13 @@ export function secondsInto(records: readonly Placed[], timeMs: number): number 
 }
 
 /** An instant of the timeline by the logger's own clock, if that has dates. */
-export function loggerTime(records: readonly Placed[], timeMs: number): string | undefined {
+export function loggerMs(records: readonly Placed[], timeMs: number): number | undefined {
   const placed = records.findLast(({ startMs, firstMs = startMs }) => firstMs <= timeMs);
   if (!placed?.record.sources[0].absoluteTime) return undefined;
-  return showInstant(timeMs - placed.startMs + placed.record.startMs);
+  return timeMs - placed.startMs + placed.record.startMs;
+}
+
+export function loggerTime(records: readonly Placed[], timeMs: number): string | undefined {
+  const ms = loggerMs(records, timeMs);
+  return ms === undefined ? undefined : showInstant(ms);
 }

@@ -50,8 +50,9 @@ async function runAnalysis(paths: string[], flags: AnalyzeFlags): Promise<void> 
   const { structure, settings } = await chooseSettings(flags);
   const options = withCompanions(parseReadingFlags(flags), settings);
   const startMs = parseStart(flags.start, options);
-  const baseline = flags.baseline ? await survey(flags.baseline, options) : { sources: [], leftOut: [] };
-  const record = await survey(paths, options);
+  const baseline = await survey(flags.baseline ?? [], options);
+  // The raw count of no readings is no cycles.
+  const record = await survey(paths, options, settings.fatigue.gateMicrostrain === 0);
 
   const progress = showProgress('Analysed', totalBytes(baseline) + totalBytes(record));
   const request = { baseline, record, structure, settings, startMs, progressed: progress.advance };

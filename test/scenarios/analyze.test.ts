@@ -28,6 +28,52 @@ describe('analyze', () => {
     expect(result.notes.join()).toContain('microstrain');
   });
 
+  it('counts a ramp, a constant, one point and a held lift side by side, and a table with no rows', async () => {
+    const lift = [10, 90, 90, 10, 10, 90, 90, 10, 10];
+    const row = (i: number) => [i, i < 5 ? i + 1 : '', 3, i === 0 ? 7 : '', '', lift[i]].join();
+    const { channels } = await analyzeJson('--gate', '0', folderOf({ 'a.csv': table('time,A,B,C,D,E', 9, row) }));
+    expect(channels.map(({ samples, cycles }) => `${samples}: ${cycles}`)).toEqual([
+      '5: 4,0.5',
+      '9: ',
+      '1: ',
+      '0: ',
+      '9: 80,2',
+    ]);
+    const empty = folderOf({ 'a.csv': 'time,A\n' });
+    expect((await analyzeJson('--gate', '0', empty)).channels).toMatchObject([{ name: 'A', samples: 0, cycles: [] }]);
+    await expect(analyzeJson(empty)).rejects.toThrow('no rows');
+  });
+
+  it('calibrates a record by its own dates, even when it is older than its baseline', async () => {
+    const calibrations = [
+      { from: '2020-01-01T00:00:00Z', gain: 2 },
+      { from: '2023-01-01T00:00:00Z', gain: 3 },
+    ];
+    const folder = folderOf({
+      'new.csv': 'time,A\n2024-01-01 00:00:00,1\n',
+      'old.csv': 'time,A\n2021-01-01 00:00:00,10\n',
+      config: JSON.stringify({ defaults: { gauges: { A: { calibrations } } } }),
+    });
+    const [baseline, record, config] = ['new.csv', 'old.csv', 'config'].map((name) => join(folder, name));
+    expect((await analyzeJson('--config', config, '--baseline', baseline, record)).channels).toMatchObject([
+      { max: 20 },
+    ]);
+  });
+
+  it('counts seconds from the first row that it keeps', async () => {
+    const [header, ...rows] = frameCsv(crackedAfter(60).next(200), 'dated').split('\n');
+    const stray = rows.slice(0, 400).map((row) => row.replace('2024', '1990'));
+    const baseline = folderOf({ 'a.csv': frameCsv(rig(0).next(300), 'from zero') });
+    const result = await analyzeJson(
+      '--baseline',
+      baseline,
+      folderOf({ 'a.csv': [header, ...stray, ...rows].join('\n') }),
+    );
+    expect(result).toMatchObject({ findings: [{ channel: 'SG03' }], warnings: [expect.stringContaining(': 400,')] });
+    expect(result.findings[0].atSeconds).toBeGreaterThan(60);
+    expect(result.findings[0].atSeconds).toBeLessThanOrEqual(200);
+  });
+
   it('takes files whose time restarts as consecutive records, in natural order', async () => {
     const simulator = crackedAfter(300 + 9 * 30);
     const baseline = folderOf({ 'b.csv': frameCsv(simulator.next(300), 'from zero') });

@@ -7,8 +7,8 @@ import type { ReadOptions } from './options.js';
 import { RecordingParser } from './parser.js';
 import { fileChunks, inFile } from './read.js';
 import { describeRefusals, type FileSummary, type Recorded } from './summary.js';
-import { NoStrainError } from './table/channels.js';
-import { NoDataError } from './table/layout.js';
+import { gaugeNames, NoStrainError } from './table/channels.js';
+import { NoDataError, NoRowsError } from './table/layout.js';
 
 /** What the head of a file shows, which is enough to put it in order with others. */
 export interface Source {
@@ -30,6 +30,8 @@ export interface Survey {
   sources: Source[];
   /** Why each file that was left out is of no use. */
   leftOut: string[];
+  /** The gauges named by tables that have no rows. */
+  emptyGauges: string[];
 }
 
 const DATA_EXTENSION = /\.(csv|tsv|txt|dat|asc|lvm|gz)$/i;
@@ -61,9 +63,12 @@ async function filesIn(folder: string): Promise<string[]> {
   return paths.filter((_, i) => infos[i]?.isFile());
 }
 
-/** Looks at the head of every file, so that a fault in any of them shows before the long work starts. */
-export async function survey(paths: readonly string[], options: ReadOptions): Promise<Survey> {
-  const found: Survey = { sources: [], leftOut: [] };
+/**
+ * Looks at the head of every file, so that a fault in any of them shows before the long work starts.
+ * Finding no readings at all is an error, unless `emptyIsFine` and a table at least names its gauges.
+ */
+export async function survey(paths: readonly string[], options: ReadOptions, emptyIsFine = false): Promise<Survey> {
+  const found: Survey = { sources: [], leftOut: [], emptyGauges: [] };
   for (const { path, inFolder } of await listFiles(paths)) {
     try {
       found.sources.push(...(await surveyFile(path, path, options)));
@@ -72,9 +77,10 @@ export async function survey(paths: readonly string[], options: ReadOptions): Pr
       const foreign = inFolder && (error instanceof NoStrainError || !DATA_EXTENSION.test(path));
       if (!foreign && !(error instanceof NoDataError)) throw error;
       found.leftOut.push(error.message);
+      if (error instanceof NoRowsError) found.emptyGauges = gaugeNames(error.columns, options);
     }
   }
-  if (found.sources.length > 0) return found;
+  if (found.sources.length > 0 || (emptyIsFine && found.emptyGauges.length > 0) || paths.length === 0) return found;
   throw new InputError(found.leftOut.join('\n') || `${paths.join(', ')}: there are no files in it.`);
 }
 

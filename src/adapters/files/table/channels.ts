@@ -4,7 +4,7 @@ import { LIMITS } from '../../../../streams/model/limits.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt, type FileSummary } from '../summary.js';
 import { isMissing, isNoDataCode, isNumber, parseNumber } from './cells.js';
-import { unitOfKnownColumn, wordsOf } from './headings.js';
+import { isTimeName, unitOfKnownColumn, wordsOf } from './headings.js';
 import type { Column } from './layout.js';
 import { type Quantity, type Unit, unitNamed } from './units.js';
 
@@ -38,18 +38,7 @@ const asItIs = (quantity: Quantity): Unit => ({ quantity, scale: 1, offset: 0 })
 
 /** Tells the gauges from the other columns. Load and temperature are read only when the settings name them. */
 export function chooseChannels(columns: readonly Column[], options: ReadOptions): ChannelChoice {
-  const globs = options.channels?.split(/,(?![^{([]*[})\]])/).map((glob) => glob.trim());
-  const matches = globs && picomatch(globs.filter(Boolean), { bash: true, dot: true });
-  const choice: ChannelChoice = { channels: [], ignored: [] };
-  for (const column of columns) {
-    const names = [column.name, column.text];
-    const listed = names.some((name) => globs?.includes(name));
-    const picked = matches && (listed || names.some((name) => name !== '' && matches(name)));
-    const read = companion(column, options) ?? gauge(column, options, picked, listed);
-    if (typeof read !== 'string') choice.channels.push({ ...read, name: uniqueName(read.name, choice.channels) });
-    else if (column.text !== '' || column.sample.some(Boolean))
-      choice.ignored.push({ name: column.name, reason: read, quantity: quantityOf(column) });
-  }
+  const choice = sortColumns(columns, options);
   const gauges = choice.channels.filter(({ role }) => role === 'strain');
   if (gauges.length === 0) throw noStrain(choice.ignored);
   if (gauges.length > LIMITS.gauges) {
@@ -65,6 +54,31 @@ export function chooseChannels(columns: readonly Column[], options: ReadOptions)
   const long = gauges.find(({ name }) => name.length > LIMITS.nameLength);
   if (long) throw new InputError(`the name ${excerpt(long.name)} has over ${LIMITS.nameLength} characters.`);
   return choice;
+}
+
+function sortColumns(columns: readonly Column[], options: ReadOptions): ChannelChoice {
+  const globs = options.channels?.split(/,(?![^{([]*[})\]])/).map((glob) => glob.trim());
+  const matches = globs && picomatch(globs.filter(Boolean), { bash: true, dot: true });
+  const choice: ChannelChoice = { channels: [], ignored: [] };
+  for (const column of columns) {
+    const names = [column.name, column.text];
+    const listed = names.some((name) => globs?.includes(name));
+    const picked = matches && (listed || names.some((name) => name !== '' && matches(name)));
+    const read = companion(column, options) ?? gauge(column, options, picked, listed);
+    if (typeof read !== 'string') choice.channels.push({ ...read, name: uniqueName(read.name, choice.channels) });
+    else if (column.text !== '' || column.sample.some(Boolean))
+      choice.ignored.push({ name: column.name, reason: read, quantity: quantityOf(column) });
+  }
+  return choice;
+}
+
+/** The gauges of a table that has no rows to go by. */
+export function gaugeNames(columns: readonly Column[], options: ReadOptions): string[] {
+  const { channels } = sortColumns(
+    columns.filter((column) => !isTimeName(column)),
+    options,
+  );
+  return channels.filter(({ role }) => role === 'strain').map(({ name }) => name);
 }
 
 function quantityOf(column: Column): Quantity | undefined {

@@ -32,6 +32,13 @@ export interface Layout extends Omit<Header, 'headings'> {
 /** Thrown for a file that holds no table of readings, or not yet. */
 export class NoDataError extends InputError {}
 
+/** Thrown for a table that has no more than its column names. */
+export class NoRowsError extends NoDataError {
+  constructor(readonly columns: Column[]) {
+    super('it has no rows of readings.');
+  }
+}
+
 export function readLayout(lines: readonly string[], options: ReadOptions): Layout {
   if (lines.some((line) => line.includes('\0') && /[^\0]\0[^\0]/.test(line))) {
     throw new NoDataError('this is not a text file. Export it as CSV, or name its encoding with --encoding.');
@@ -39,7 +46,8 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   const format = formatOf(lines[0] ?? '');
   const { headings, ...header } = format.readHeader(lines);
   const dataLines = lines.slice(header.dataLine).filter((line) => /[^\s,;|"]/.test(line));
-  if (dataLines.length === 0) throw new NoDataError('it has no rows of readings.');
+  if (dataLines.length === 0)
+    throw new NoRowsError(headings.map((heading, index) => ({ ...heading, index, sample: [] })));
 
   const rowCount = Math.max(FEWEST_SAMPLED_ROWS, SAMPLED_CELLS / splitCells(dataLines[0], header.delimiter).length);
   const rows = dataLines.slice(0, rowCount).map((line) => splitCells(line, header.delimiter));
