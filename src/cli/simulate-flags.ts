@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import { GAUGE_FAULTS } from '../../streams/model/screened.js';
 import type { SimulatedEvent } from '../simulate/strain/index.js';
+import type { SurveyPad } from '../simulate/survey.js';
 
 const SECONDS_IN: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
 const LONGEST_S = 366 * SECONDS_IN.d;
@@ -56,4 +57,14 @@ export function faultEvent(text: string): SimulatedEvent {
   const fault = GAUGE_FAULTS.find((known) => known === value);
   if (!fault) throw new InvalidArgumentError(`The fault must be one of ${GAUGE_FAULTS.join(', ')}.`);
   return { type: 'fault', gauge: name, fault, atS, durationS: lengthS };
+}
+
+export function padEvent(text: string): SurveyPad {
+  const { name, value, at = '1', length } = EVENT.exec(text)?.groups ?? {};
+  if (!value || length) throw new InvalidArgumentError('Write it as in 4.85:2@17.');
+  return {
+    positionM: numberBetween(0, 2000)(name),
+    sizeMm: numberBetween(-1000, 1000)(value),
+    fromPass: wholeBetween(1, 10_000)(at),
+  };
 }

@@ -1,13 +1,16 @@
-import { open } from 'node:fs/promises';
+import { mkdir, open } from 'node:fs/promises';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Command, Option } from 'commander';
 import { InputError } from '../../streams/model/input-error.js';
 import { LIMITS } from '../../streams/model/limits.js';
 import type { SimulatedEvent, StructureKind } from '../simulate/strain/index.js';
+import type { SurveyPad } from '../simulate/survey.js';
 import {
   crackEvent,
   faultEvent,
   numberBetween,
+  padEvent,
   repeated,
   seconds,
   severEvent,
@@ -31,6 +34,15 @@ interface StrainFlags {
   layout?: boolean;
 }
 
+interface FogFlags {
+  seed: number;
+  out: string;
+  passes: number;
+  span?: number;
+  temperatureSwing: number;
+  pad?: SurveyPad[];
+}
+
 const STRAIN_STRUCTURES: Record<StructureKind, { description: string; duration: string }> = {
   rig: { description: "the paper's 24-gauge truss, cycled at 0.2 Hz", duration: '10m' },
   crane: { description: 'a crane jib with random lifts, wind and idle spells', duration: '4h' },
@@ -40,7 +52,7 @@ const STRAIN_STRUCTURES: Record<StructureKind, { description: string; duration: 
 export function simulateCommand(): Command {
   const command = new Command('simulate').description('write simulated recordings that analyze and send can read');
   for (const structure of ['rig', 'crane', 'bridge'] as const) command.addCommand(strainCommand(structure));
-  return command;
+  return command.addCommand(fogCommand());
 }
 
 function seeded(name: string, description: string): Command {
@@ -97,6 +109,23 @@ async function simulateStrain(structure: StructureKind, flags: StrainFlags): Pro
   });
   simulator.skip(flags.from);
   await write(flags.layout ? [layoutCsv(simulator)] : strainCsv(simulator, flags.duration), flags.out);
+}
+
+function fogCommand(): Command {
+  return seeded('fog', 'passes of a FOG trolley over one span, with gyro drift and odometer error')
+    .requiredOption('--out <folder>', 'where to write one CSV file for each pass')
+    .option('--passes <n>', 'how many passes', wholeBetween(1, 10_000), 20)
+    .option('--span <m>', 'the length of the span (default: 9.7)', numberBetween(2, 2000))
+    .option('--temperature-swing <k>', 'half the range of temperature', numberBetween(0, 100), 10)
+    .option('--pad <m:mm@pass>', 'a pad on the deck from that pass on, as in 4.85:2@17', repeated(padEvent))
+    .action(simulateFog);
+}
+
+async function simulateFog({ seed, out, passes, span, temperatureSwing, pad = [] }: FogFlags): Promise<void> {
+  const { surveyFiles } = await import('../simulate/survey.js');
+  const files = surveyFiles({ seed, passes, spanM: span, temperatureSwingK: temperatureSwing, pads: pad });
+  await mkdir(out, { recursive: true });
+  for (const { name, csv } of files) await write([csv()], join(out, name));
 }
 
 /** Never over an existing file, which may be a real recording. */

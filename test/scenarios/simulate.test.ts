@@ -32,6 +32,14 @@ describe('spanwatch simulate', () => {
     expect(rows.at(-1)).toMatch(/^2025-01-01T00:01:59.900000Z,[-\d.]+,,[-\d.]+$/);
   });
 
+  it('writes passes in which analyze finds the pad', async () => {
+    const passes = join(folder, 'passes');
+    await simulate('fog --passes 12 --pad 3:2@12 --out', passes);
+    const { findings } = await analyze(passes);
+    expect(findings).toEqual([expect.objectContaining({ kind: 'deflection', file: 'pass-12.csv' })]);
+    expect(findings[0].positionM).toBeCloseTo(3, 0);
+  });
+
   it('lists the layout', async () => {
     expect((await simulate('rig --layout')).stdout).toContain('SG11,F-11,');
   });
