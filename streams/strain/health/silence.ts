@@ -97,7 +97,9 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
   const alone = silent <= Math.max(1, LARGEST_SILENT_SHARE * peers.all.length);
   const locating = others.length >= LOCATING_GAUGES;
   const alike = locating ? precedents(state, self, peers, silence.patternCount) : [];
-  const missed = alike.length > 0 && alike.every(({ microstrain }) => microstrain ** 2 > MISSED_PRECEDENT * remnant);
+  const felt = alike.filter(({ microstrain }) => microstrain ** 2 > MISSED_PRECEDENT * remnant).length;
+  // A held load that stops just short of a gauge looks much like one that reaches it, so there every precedent counts.
+  const missed = felt > 0 && (passing ? 2 * felt > alike.length : felt === alike.length);
   silence.precedented ||= missed;
   if ((alone || passing) && breaksHabit(gauge, peers, passing, remnant)) {
     silence.unexpected = true;
