@@ -7,7 +7,7 @@ import { readRecords, screenRecords, withFault } from '../support/field-gauges.j
 import { createScreening, screenAll, simulatedWindows } from '../support/health.js';
 import { fieldData } from '../support/tools.js';
 
-/** None of these seeds was used while the checks were written. */
+/** Apart from the seeds that the tests use. */
 const FIRST_SEED = 5000;
 const SEEDS = 10;
 const DAY_S = 86_400;

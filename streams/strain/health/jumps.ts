@@ -7,6 +7,8 @@ import { durationS, type HealthState, type Observed, type OpenJump, type Symptom
 const GLITCH_WEIGHT = 0.45;
 const GAINS_NEEDED = 7;
 const SAME_GAIN_WITHIN = 0.05;
+/** How far out a single measurement of gain may be. */
+const FEW_GAINS_DOUBT = 0.2;
 /** A gain is measured only on a response this far above the gauge's usual step. */
 const LEAST_RESPONSE_STEPS = 10;
 const LONGEST_WAIT_S = 600;
@@ -26,7 +28,8 @@ function isZeroShift({ gains, impliedGain }: OpenJump): boolean {
   if (gains.length === 0) return !(impliedGain > PLAUSIBLE_GAIN.least && impliedGain < PLAUSIBLE_GAIN.most);
   const gain = upperMedian(gains);
   const scatter = upperMedian(gains.map((one) => Math.abs(one - gain)));
-  return Math.abs(gain - 1) < Math.min(SAME_GAIN_WITHIN + scatter, Math.abs(gain - impliedGain));
+  const doubt = scatter + FEW_GAINS_DOUBT * (1 - gains.length / GAINS_NEEDED);
+  return Math.abs(gain - 1) < Math.min(SAME_GAIN_WITHIN + doubt, Math.abs(gain - impliedGain));
 }
 
 /** A crack steps a gauge's level too, so one jump is a fault only once the gauge is seen to respond as before. */

@@ -25,6 +25,8 @@ const PATIENCE_S = {
   neverReached: 600,
   /** It has always responded, but never to a load placed like this one, such as the first in the far lane. */
   unfamiliarLoad: 120,
+  /** Its level fell to nothing in one step, as when a circuit opens. */
+  collapsed: 30,
   unknown: 7200,
 };
 /** The responses that show a habit: a few vehicles, or some thirty lifts. */
@@ -33,9 +35,12 @@ const HABIT_RESPONSES = { passing: 5, held: 150 };
 const DOUBT_BELOW = 0.2;
 /** It takes this many readings to see a response well below the noise. */
 const FAINT_TEST_READINGS = 400;
+const COLLAPSED_GAIN = 0.15;
 const RESPONSES_REMEMBERED = 50;
 /** It takes this many other gauges to tell where a load is. */
-const LOCATING_GAUGES = 8;
+const LOCATING_GAUGES = 4;
+/** With this many, one that no load has reached is unlikely to be merely the furthest out. */
+const SURROUNDING_GAUGES = 8;
 /** More gauges than this silent together means that the load is elsewhere. */
 const LARGEST_SILENT_SHARE = 0.1;
 
@@ -101,6 +106,10 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
   // A held load that stops just short of a gauge looks much like one that reaches it, so there every precedent counts.
   const missed = felt > 0 && (passing ? 2 * felt > alike.length : felt === alike.length);
   silence.precedented ||= missed;
+  if (silence.collapsed && alone) {
+    silence.unexpected = true;
+    return PATIENCE_S.collapsed;
+  }
   if ((alone || passing) && breaksHabit(gauge, peers, passing, remnant)) {
     silence.unexpected = true;
     if (locating && !silence.precedented) return PATIENCE_S.unfamiliarLoad;
@@ -111,12 +120,12 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
   const heavy = Math.sqrt(peers.variance) > LOAD_STEPS[isFlat(gauge.summary) ? 'flat' : 'flickering'] * step;
   if (!alone || !heavy) return Number.POSITIVE_INFINITY;
   if (passing && gauge.responses < HABIT_RESPONSES.passing) return PATIENCE_S.neverResponded;
-  return locating && gauge.responses === 0 ? PATIENCE_S.neverReached : PATIENCE_S.unknown;
+  return others.length >= SURROUNDING_GAUGES && gauge.responses === 0 ? PATIENCE_S.neverReached : PATIENCE_S.unknown;
 }
 
 function extendSilence(state: HealthState, self: Observed, peers: Peers): void {
   const { gauge, series } = self;
-  gauge.silence ??= createSilence(state.patternCount - 1);
+  gauge.silence ??= createSilence(state.patternCount - 1, Math.abs(gauge.jump?.impliedGain ?? 1) < COLLAPSED_GAIN);
   const { silence } = gauge;
   if (silence.evidence >= 1) return;
   silence.heaviestVariance = Math.max(silence.heaviestVariance, peers.variance);

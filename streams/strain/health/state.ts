@@ -46,6 +46,8 @@ export interface OpenJump {
 export interface Silence {
   /** The number of load patterns seen before it. */
   patternCount: number;
+  /** It began with a jump to about zero. */
+  collapsed: boolean;
   /** The gauge used to respond to loads like these. */
   unexpected: boolean;
   /** It used to respond to one placed just the same, so that a faint response is no longer enough. */
@@ -187,9 +189,10 @@ export function createGaugeHealth(): GaugeHealth {
   };
 }
 
-export function createSilence(patternCount: number): Silence {
+export function createSilence(patternCount: number, collapsed: boolean): Silence {
   return {
     patternCount,
+    collapsed,
     unexpected: false,
     precedented: false,
     evidence: 0,

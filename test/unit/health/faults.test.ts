@@ -90,6 +90,11 @@ describe('gauge health', () => {
     expect(screenAll(windowsOf(frameOf(60, 50, gauges))).faults()).toEqual([`G3 ${fault}`]);
   });
 
+  it('finds a crane gauge whose level falls to zero, with too few others to place the load', () => {
+    const events = [faultAt('dead', 650, undefined, 'SG01')];
+    expect(screenAll(simulate({ structure: 'crane', gaugeCount: 3, events }, 1500)).faults()).toEqual(['SG01 dead']);
+  });
+
   it('gives the same output through a checkpoint at any window, and leaves its input alone', () => {
     const events = GAUGE_FAULTS.map((fault, i) => faultAt(fault, 60 + 7 * i, 150, `SG0${i + 1}`));
     const windows = [...simulate({ events }, 300)];
