@@ -41,7 +41,9 @@ export function tooManyRows(): InputError {
 export function aggregateOf(field: string): 'min' | 'max' | 'sum' | 'mean' {
   if (field === 'min') return 'min';
   if (field === 'samples') return 'sum';
-  return /^(max|peak|accuracy|score|open|lifeUsed|periodUsed|damage|cycles|lifts)/.test(field) ? 'max' : 'mean';
+  return /^(max|peak|accuracy|score|open|lifeUsed|periodUsed|damage|cycles|lifts|defectMm)/.test(field)
+    ? 'max'
+    : 'mean';
 }
 
 const COMMIT_EVERY_MS = 5000;

@@ -113,7 +113,7 @@ function startWriter({ log, metrics }: WorkerContext, group: string, history: Hi
         metrics.lag.set(labels, lag + records.length);
         return writer.process(records).then(() => metrics.lag.set(labels, lag));
       },
-      close: (stillOwned) => writer.close(stillOwned),
+      close: (stillOwned) => writer.close(stillOwned).finally(() => metrics.lag.remove(labels)),
     };
   });
 }

@@ -1,8 +1,11 @@
+import { createDeck } from '../../src/simulate/fog/index.js';
 import { createStrainSimulator, type StrainSimulatorOptions } from '../../src/simulate/strain/index.js';
 import type { Alert } from '../../streams/alerts/alert.js';
 import { channelValues, type StrainFrame, samplesIn } from '../../streams/model/strain.js';
+import { encodeFrame } from '../../streams/model/wire.js';
 import { scratchFile } from './kafka.js';
 import { type RunningService, runCli } from './service.js';
+import { passPayloadOf } from './site.js';
 
 const RECORD_S = 720;
 const FRAME_S = 4;
@@ -24,18 +27,31 @@ const STRUCTURES: Record<string, Omit<StrainSimulatorOptions, 'seed'>> = {
 
 export const SCENARIO_IDS = Object.keys(STRUCTURES);
 
-export type Sending = { structure: string; frame: StrainFrame };
+const DECK = 'deck';
+const PASSES = 9;
 
-/** Every structure's frames, in the order of their time. */
+export type Sending = { structure: string; route: 'strain' | 'passes'; body: unknown; frame?: StrainFrame };
+
+/** Every structure's frames in the order of their time, and among them passes over a deck that gets a pad. */
 export function scenarioSendings(): Sending[] {
   const common = { gaugeCount: 12, sampleRateHz: 20, resolutionMicrostrain: 0.125 };
   const simulators = Object.values(STRUCTURES).map((own, seed) => createStrainSimulator({ ...common, ...own, seed }));
-  return Array.from({ length: RECORD_S / FRAME_S }, () =>
-    simulators.map((simulator, index) => ({ structure: SCENARIO_IDS[index], frame: simulator.next(FRAME_S) })),
-  ).flat();
+  const steps = Array.from({ length: RECORD_S / FRAME_S }, () =>
+    simulators.map((simulator, index): Sending => {
+      const frame = simulator.next(FRAME_S);
+      return { structure: SCENARIO_IDS[index], route: 'strain', body: encodeFrame(frame), frame };
+    }),
+  );
+  const deck = createDeck({ spanM: 6, spacingM: 0.004 });
+  for (let index = 0; index < PASSES; index++) {
+    const defects = index >= PASSES - 2 ? [{ kind: 'pad', positionM: 2, sizeMm: 2 } as const] : [];
+    const body = passPayloadOf(deck.pass({ timeMs: Date.UTC(2025, 0, 1, index), defects }));
+    steps[Math.floor((index * steps.length) / PASSES)].push({ structure: DECK, route: 'passes', body });
+  }
+  return steps.flat();
 }
 
-/** What must be the same in every mode, by structure. */
+/** What must be the same in every mode and in `analyze`, by structure. */
 export type Outcome = Record<string, { findings: Record<string, object>; channels: object[]; fatigue: object }>;
 
 function csvOf(frames: StrainFrame[]) {
@@ -54,7 +70,10 @@ export async function analyzedOutcome(sendings: Sending[]): Promise<Outcome> {
   const config = scratchFile(JSON.stringify({ defaults: SCENARIO_DEFAULTS }), 'config.json');
   const outcome: Outcome = {};
   for (const id of SCENARIO_IDS) {
-    const file = scratchFile(csvOf(sendings.filter((one) => one.structure === id).map(({ frame }) => frame)), 'a.csv');
+    const file = scratchFile(
+      csvOf(sendings.flatMap(({ structure, frame }) => (structure === id && frame) || [])),
+      'a.csv',
+    );
     const { stdout } = await runCli(['analyze', '--json', '--config', config, '--structure', id, file]);
     const { findings, channels, fatigue } = JSON.parse(stdout);
     const byId = findings.map(({ id, atSeconds, time, title, text, ...finding }) => [id, finding]);
@@ -74,6 +93,14 @@ export async function servedOutcome(service: RunningService): Promise<Outcome> {
     outcome[id] = { findings: Object.fromEntries(byId), channels, fatigue };
   }
   return outcome;
+}
+
+/** The deck's report and alerts. Files of passes have no times, so `analyze` cannot give the same ids. */
+export async function servedDeck(service: RunningService) {
+  const { deflection } = await service.get(`/structures/${DECK}`);
+  const alerts: Alert[] = (await service.get(`/alerts?structure=${DECK}`)).alerts;
+  const own = alerts.map(({ id, occurrences, finding }) => ({ id, occurrences, finding }));
+  return { deflection, alerts: own.sort((a, b) => a.id.localeCompare(b.id)) };
 }
 
 /** Every row of history, but for alerts' own: a maintenance alert closes by the wall clock. */

@@ -7,8 +7,14 @@ import { io } from 'socket.io-client';
 import { startInflux } from '../../scripts/services/influx.js';
 import { type KafkaOptions, startKafka } from '../../scripts/services/kafka.js';
 import { freePort, LOOPBACK } from '../../scripts/services/server.js';
-import { encodeFrame } from '../../streams/model/wire.js';
-import { SCENARIO_DEFAULTS, SCENARIO_IDS, type Sending, servedHistory, servedOutcome } from './fleet-scenario.js';
+import {
+  SCENARIO_DEFAULTS,
+  SCENARIO_IDS,
+  type Sending,
+  servedDeck,
+  servedHistory,
+  servedOutcome,
+} from './fleet-scenario.js';
 import { freshConfig, type KafkaInput } from './kafka.js';
 import { ADMIN_TOKEN, type RunningService, scratchFolder, startService, until } from './service.js';
 
@@ -47,6 +53,7 @@ export function createFleet({ kafka: { brokers }, influx }: Servers, more: Kafka
   const started: RunningService[] = [];
   return {
     kafka,
+    config,
     topic: (name: string) => `${kafka.topicPrefix}.${name}`,
     async start(roles: string, env?: Record<string, string>) {
       const service = await startService({ config, args: ['--roles', roles], env });
@@ -74,10 +81,10 @@ export async function postSurely(api: RunningService, path: string, body?: unkno
 /** Sends each structure's frames in order, spread over a time. */
 export async function feed(api: RunningService, sendings: Sending[], overMs = 0) {
   await Promise.all(
-    SCENARIO_IDS.map(async (id) => {
+    [...new Set(sendings.map(({ structure }) => structure))].map(async (id) => {
       const own = sendings.filter(({ structure }) => structure === id);
-      for (const { frame } of own) {
-        const posted = postSurely(api, `/structures/${id}/strain`, encodeFrame(frame));
+      for (const { route, body } of own) {
+        const posted = postSurely(api, `/structures/${id}/${route}`, body);
         await Promise.all([posted, sleep(overMs / own.length)]);
       }
     }),
@@ -103,24 +110,27 @@ export async function settlesTo(look: () => Promise<unknown>, expected: unknown)
 
 export interface Expected {
   outcome: unknown;
+  deck: Awaited<ReturnType<typeof servedDeck>>;
   history: unknown;
 }
 
-export async function settlesAs(api: RunningService, { outcome, history }: Expected) {
+export async function settlesAs(api: RunningService, { outcome, deck, history }: Expected) {
   await settlesTo(() => servedOutcome(api), outcome);
+  await settlesTo(() => servedDeck(api), deck);
   await settlesTo(() => servedHistory(api), history);
 }
 
-/** Runs the scenario in the embedded mode, checks its outcome, and gives its history as well. */
+/** Runs the scenario in the embedded mode, checks its outcome, and gives all that Kafka must match. */
 export async function runEmbedded(sendings: Sending[], outcome: unknown): Promise<Expected> {
   const service = await startService({ config: { defaults: SCENARIO_DEFAULTS } });
   await feed(service, sendings);
   await endRecords(service);
   await settlesTo(() => servedOutcome(service), outcome);
+  await until(async () => (await servedDeck(service)).alerts.length > 0);
   await settlesTo(() => metricOf(service, 'spanwatch_lag_messages'), [0]);
-  const history = await servedHistory(service);
+  const [deck, history] = [await servedDeck(service), await servedHistory(service)];
   await service.stop();
-  return { outcome, history };
+  return { outcome, deck, history };
 }
 
 /** Hears of alerts in both ways that people do: by webhook and by socket.io. */

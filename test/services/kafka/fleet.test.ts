@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { createDeck, type Defect } from '../../../src/simulate/fog/index.js';
 import { encodeFrame } from '../../../streams/model/wire.js';
 import { runWithFaults } from '../../support/fault-run.js';
 import {
@@ -17,10 +19,11 @@ import {
   startServers,
   WORKER_ROLES,
 } from '../../support/fleet.js';
-import { analyzedOutcome, type Outcome, scenarioSendings } from '../../support/fleet-scenario.js';
+import { analyzedOutcome, type Outcome, scenarioSendings, servedOutcome } from '../../support/fleet-scenario.js';
 import { frameOf, payloadOf } from '../../support/frames.js';
 import { kcat, readJson, scratchFile } from '../../support/kafka.js';
-import { until } from '../../support/service.js';
+import { runCli, scratchFolder, startService, until } from '../../support/service.js';
+import { createSite, holdingsOf, passPayloadOf } from '../../support/site.js';
 
 const ALL_ROLES = `api,${WORKER_ROLES}`;
 const sendings = scenarioSendings();
@@ -35,7 +38,10 @@ beforeAll(async () => {
 });
 afterAll(() => servers.stop());
 
-const alertIds = () => Object.values(analyzed).flatMap(({ findings }) => Object.keys(findings));
+const alertIds = () => [
+  ...Object.values(analyzed).flatMap(({ findings }) => Object.keys(findings)),
+  ...expected.deck.alerts.map(({ id }) => id),
+];
 
 test('the scenario has damage, a faulty gauge, healthy structures and history', () => {
   const kinds = Object.entries(analyzed).map(([id, { findings }]) => [
@@ -43,23 +49,27 @@ test('the scenario has damage, a faulty gauge, healthy structures and history', 
     Object.values(findings).map(({ kind }) => kind),
   ]);
   expect(Object.fromEntries(kinds)).toMatchObject({ cracked: ['crack'], stuck: ['sensor-fault'], healthy: [] });
+  expect(expected.deck.alerts).toMatchObject([{ finding: { kind: 'deflection' } }]);
   expect((expected.history as unknown[][]).flat().length).toBeGreaterThan(500);
 });
 
 test('one process, stopped half way, gives what analyze and the embedded mode give', async () => {
   const fleet = createScenarioFleet(servers);
   onTestFinished(async () => void (await fleet.stop()));
-  const half = sendings.length / 2;
+  const half = Math.floor(sendings.length / 2);
   const first = await fleet.start(ALL_ROLES);
   await feed(first, sendings.slice(0, half));
   await until(() => isReady(first));
+  await servedOutcome(first);
   expect(await first.stop()).toBe(0);
   const second = await fleet.start(ALL_ROLES);
   await feed(second, sendings.slice(half));
   await endRecords(second);
   await settlesAs(second, expected);
   const [readings] = await metricOf(second, 'spanwatch_readings_total');
-  expect(readings, 'the checkpoint spared a replay').toBeLessThan(sendings.length * sendings[0].frame.values.length);
+  expect(readings, 'the checkpoint spared a replay').toBe(
+    sendings.slice(half).reduce((sum, { frame }) => sum + (frame?.values.length ?? 0), 0),
+  );
 });
 
 test('three workers give the same, through either of two API replicas', async () => {
@@ -111,6 +121,51 @@ test("takes other people's messages from kcat, and sets bad ones aside with the 
   for (const reason of ['is not a structure id', 'startTime: give', 'INDEX counted from 0']) {
     expect(reasons).toContain(reason);
   }
+});
+
+test('takes 400 m passes by HTTP, and from kcat whole or in chunks', async () => {
+  const fleet = createFleet(servers, {}, { defaults: { deflection: { baselinePasses: 2 } } });
+  onTestFinished(async () => void (await fleet.stop()));
+  const service = await fleet.start(ALL_ROLES);
+  const deck = createDeck({ spanM: 400 });
+  const pass = (hour: number, defects: Defect[] = []) =>
+    passPayloadOf(deck.pass({ timeMs: Date.UTC(2025, 0, 1, hour), defects }));
+  const produce = (...args: string[]) =>
+    kcat(servers.kafka.brokers, ['-P', '-t', fleet.topic('fog'), '-k', 'viaduct', ...args]);
+
+  expect(await service.post('/structures/viaduct/passes', pass(0))).toEqual({ points: 270_270 });
+  await produce('-X', 'message.max.bytes=67108864', scratchFile(JSON.stringify(pass(1))));
+  const padded = JSON.stringify(pass(2, [{ kind: 'pad', positionM: 123, sizeMm: 4 }]));
+  const chunks = padded.match(/.{1,900000}/g) ?? [];
+  for (const [index, chunk] of chunks.entries()) {
+    await produce('-H', `spanwatch-chunk=third/${index}/${chunks.length}`, scratchFile(chunk));
+  }
+  const alert = await until(async () => (await service.get('/alerts')).alerts[0], 150_000);
+  expect(alert).toMatchObject({ kind: 'deflection', positionM: expect.closeTo(123, 0) });
+});
+
+test('takes over from the embedded mode through a backup, and is backed up in turn', async () => {
+  const site = createSite();
+  const fleet = createFleet(servers);
+  onTestFinished(async () => void (await fleet.stop()));
+  const config = scratchFile(JSON.stringify(fleet.config), 'config.json');
+  const [there, back] = ['there', 'back'].map((name) => join(scratchFolder(), name));
+  const embedded = await startService();
+  await site.firstPart(embedded);
+  await runCli(['backup', '--data-dir', embedded.dataDir, there]);
+  await runCli(['restore', '--config', config, there]);
+  const moved = await fleet.start(ALL_ROLES);
+  await settlesTo(() => holdingsOf(moved), await holdingsOf(embedded));
+
+  await Promise.all([embedded, moved].map(site.secondPart));
+  const holdings = await holdingsOf(embedded);
+  await embedded.stop();
+  await settlesTo(() => holdingsOf(moved), holdings);
+  const dataDir = scratchFolder();
+  await runCli(['backup', '--config', config, back]);
+  await runCli(['restore', '--data-dir', dataDir, back]);
+  const returned = await startService({ dataDir });
+  await settlesTo(() => holdingsOf(returned), holdings).finally(returned.stop);
 });
 
 test('loses nothing and counts nothing twice through a short run of faults', async () => {
