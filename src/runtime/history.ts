@@ -51,7 +51,7 @@ const COMMIT_EVERY_MS = 5000;
 /** Copies the results topic into a history store, at its own pace. */
 export class HistoryWriter implements PartitionWorker {
   private nextOffset?: number;
-  private committedMs = Date.now();
+  private commitTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly lease: Lease,
@@ -72,15 +72,17 @@ export class HistoryWriter implements PartitionWorker {
     }
     await this.history.write(rows);
     this.nextOffset = records[records.length - 1].offset + 1;
-    if (Date.now() - this.committedMs > COMMIT_EVERY_MS) await this.commit();
+    // A commit that fails only means that some rows are written again.
+    this.commitTimer ??= setTimeout(() => this.commit().catch(() => undefined), COMMIT_EVERY_MS);
   }
 
   async close(stillOwned: boolean): Promise<void> {
+    clearTimeout(this.commitTimer);
     if (stillOwned) await this.commit();
   }
 
   private async commit(): Promise<void> {
-    this.committedMs = Date.now();
+    this.commitTimer = undefined;
     if (this.nextOffset !== undefined) await this.lease.commit({ offset: this.nextOffset, states: new Map() });
   }
 }

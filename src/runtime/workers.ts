@@ -62,7 +62,10 @@ async function consumeStage<OwnRunner extends Runner & { release?(): void }>(
       runner.release?.();
     };
     const worker = new StageWorker(lease, runner, { ...context, stage, ticks, structureCount, onBatch, onClosed });
-    await worker.start();
+    await worker.start().catch((error) => {
+      onClosed();
+      throw error;
+    });
     workers.set(worker, runner);
     return worker;
   });
@@ -99,13 +102,18 @@ async function startAlerting(context: WorkerContext): Promise<Reader> {
   return { problem, stop: () => dispatcher.stop().finally(stop) };
 }
 
+/** While its store is down a writer closes and starts again, and its lag must stay in sight throughout. */
+const LAG_SHOWN_MS = 15_000;
+
 function startWriter({ log, metrics }: WorkerContext, group: string, history: History): Promise<Reader> {
   const onUnreadable = async (record: LogRecord, error: unknown): Promise<void> => {
     if (error instanceof NewerFormatError) throw error;
     await log.append([deadLetter('results', record, error)]);
     metrics.deadLetters.inc({ stage: group });
   };
+  const removals = new Map<number, NodeJS.Timeout>();
   return log.consume(group, 'results', async (lease) => {
+    clearTimeout(removals.get(lease.partition));
     const writer = new HistoryWriter(lease, history, onUnreadable);
     const labels = { stage: group, partition: lease.partition };
     return {
@@ -113,7 +121,10 @@ function startWriter({ log, metrics }: WorkerContext, group: string, history: Hi
         metrics.lag.set(labels, lag + records.length);
         return writer.process(records).then(() => metrics.lag.set(labels, lag));
       },
-      close: (stillOwned) => writer.close(stillOwned).finally(() => metrics.lag.remove(labels)),
+      close: (stillOwned) => {
+        removals.set(lease.partition, setTimeout(() => metrics.lag.remove(labels), LAG_SHOWN_MS).unref());
+        return writer.close(stillOwned);
+      },
     };
   });
 }

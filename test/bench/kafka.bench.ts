@@ -132,10 +132,10 @@ async function storedSizes() {
   const log = await openLog(fleet.kafka);
   let [checkpoint, results] = [0, 0];
   for await (const [, state] of log.checkpoints('strain')) checkpoint += state.length / STRUCTURES;
-  await log.follow('results', ({ value }) => {
+  const reader = await log.follow('results', ({ value }) => {
     results += (value?.length ?? 0) / STRUCTURES / (BACKLOG_S + LIVE_S);
   });
-  await log.close();
+  await Promise.all([reader.stop(), log.close()]);
   return { checkpoint, results };
 }
 

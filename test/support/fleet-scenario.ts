@@ -42,7 +42,7 @@ export function scenarioSendings(): Sending[] {
       return { structure: SCENARIO_IDS[index], route: 'strain', body: encodeFrame(frame), frame };
     }),
   );
-  const deck = createDeck({ spanM: 6, spacingM: 0.004 });
+  const deck = createDeck();
   for (let index = 0; index < PASSES; index++) {
     const defects = index >= PASSES - 2 ? [{ kind: 'pad', positionM: 2, sizeMm: 2 } as const] : [];
     const body = passPayloadOf(deck.pass({ timeMs: Date.UTC(2025, 0, 1, index), defects }));

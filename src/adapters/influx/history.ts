@@ -19,6 +19,8 @@ const POINTS_PER_WRITE = 5000;
 const NOT_FOUND = 404;
 /** The server has refused some lines, and would again. InfluxDB 2 says 422 where the others say 400. */
 const REFUSED = [400, 422];
+/** A 400 that blames no line, such as that of a TLS port, is a fault of the set-up, and no reason to drop rows. */
+const BLAMES_A_LINE = /partial write|pars(e|ing)|conflict|retention/i;
 const TOO_LARGE = 413;
 
 /** History in InfluxDB 1, or in 2 and 3 through their v1 API. Nothing is asked of the server until it is needed. */
@@ -64,8 +66,8 @@ export class InfluxHistory implements History {
       await this.request((client) => client.writePoints(points));
     } catch (error) {
       const status = statusOf(error) ?? 0;
-      if (status !== TOO_LARGE && !REFUSED.includes(status)) throw error;
       const { message } = error as Error;
+      if (status !== TOO_LARGE && !(REFUSED.includes(status) && BLAMES_A_LINE.test(message))) throw error;
       // InfluxDB 1 and 2 store the other lines and say so. InfluxDB 3 stores none, so the bad ones are found by halving.
       if (points.length === 1 || /partial write: /.test(message)) {
         this.logger.error({ reason: message }, 'InfluxDB refused rows of history, which are left out');

@@ -25,6 +25,8 @@ export class Fetcher {
   private readonly stopping = new AbortController();
   /** When each request in flight was made, by broker. */
   private readonly asked = new Map<number, number>();
+  /** The brokers that have answered in this session. */
+  private readonly proven = new Set<number>();
   private session?: Session;
   private failure?: string;
 
@@ -69,6 +71,7 @@ export class Fetcher {
         this.failure = failure;
       });
       this.asked.clear();
+      this.proven.clear();
       await pause(RETRY_MS, signal);
     }
   }
@@ -118,8 +121,11 @@ export class Fetcher {
       const reader = hungry.find(({ topic, partition }) => topic === fetched.topic && partition === fetched.partition);
       if (reader) await deliver(cluster, fetched, reader);
     }
-    if (this.failure) this.logger.info('Fetching has resumed');
-    this.failure = undefined;
+    this.proven.add(leader);
+    if (this.failure && [...this.asked.keys()].every((asked) => this.proven.has(asked))) {
+      this.logger.info('Fetching has resumed');
+      this.failure = undefined;
+    }
     this.asked.delete(leader);
     this.changes.emit('change');
   }

@@ -25,11 +25,11 @@ export class Group implements Reader {
   }
 
   problem(): string | undefined {
-    const [partition, troubled] = [...this.owned].find(([, { problem }]) => problem) ?? [];
+    const [partition, troubled] = [...this.owned].find(([, owned]) => owned.problem()) ?? [];
     const problem =
       this.membership.problem() ??
       this.context.fetcher.problem() ??
-      (troubled && `partition ${partition}: ${troubled.problem}`);
+      (troubled && `partition ${partition}: ${troubled.problem()}`);
     return problem && `${this.context.group}: ${problem}`;
   }
 

@@ -18,13 +18,10 @@ const LOOK_BACK_GROWTH = 8;
 export class KafkaLog implements Log {
   private readonly layout: Layout;
   private readonly logger: Logger;
-  /** Followers share their fetches. */
-  private readonly followers: Fetcher;
 
   constructor(private readonly parts: LayoutOptions & { layout: Layout }) {
     this.layout = parts.layout;
     this.logger = parts.logger;
-    this.followers = new Fetcher(parts.connect, parts.logger);
   }
 
   async append(records: NewRecord[]): Promise<Position[]> {
@@ -40,25 +37,25 @@ export class KafkaLog implements Log {
 
   async follow(topic: Topic, onRecord: (record: LogRecord) => void): Promise<Reader> {
     const name = this.layout.name(topic);
-    const readers = this.layout
-      .partitions(topic)
-      .map((partition) => this.followers.open({ topic: name, partition, offset: 0 }));
+    const fetcher = new Fetcher(this.parts.connect, this.logger);
     let failure: string | undefined;
-    const stop = async (): Promise<void> => {
-      for (const reader of readers) reader.close();
+    const catchUp = (partition: number): Promise<void> =>
+      new Promise((resolve, reject) => {
+        this.tail(fetcher.open({ topic: name, partition, offset: 0 }), onRecord, resolve).catch((error) => {
+          failure = error.message;
+          this.logger.error({ topic: name, err: error }, 'A view has stopped');
+          reject(error);
+        });
+      });
+    await Promise.all(this.layout.partitions(topic).map(catchUp)).catch((error) => {
+      fetcher.stop();
+      throw error;
+    });
+    const problem = (): string | undefined => {
+      const found = failure ?? fetcher.problem();
+      return found && `${topic}: ${found}`;
     };
-    const caughtUp = readers.map(
-      (reader) =>
-        new Promise<void>((resolve, reject) => {
-          this.tail(reader, onRecord, resolve).catch((error) => {
-            failure = `${name}: ${error.message}`;
-            this.logger.error({ topic: name, err: error }, 'A view has stopped');
-            reject(error);
-          });
-        }),
-    );
-    await Promise.all(caughtUp).catch((error) => stop().then(() => Promise.reject(error)));
-    return { problem: () => failure ?? this.followers.problem(), stop };
+    return { problem, stop: async () => fetcher.stop() };
   }
 
   read(topic: Topic, position: Position): Promise<LogRecord | undefined> {
@@ -74,9 +71,8 @@ export class KafkaLog implements Log {
     }
   }
 
-  async close(): Promise<void> {
-    this.followers.stop();
-    await this.parts.sender.close();
+  close(): Promise<void> {
+    return this.parts.sender.close();
   }
 
   private async tail(

@@ -13,7 +13,8 @@ import { checkpointTopic, growToMatch } from './topics.js';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
-/** Far longer than the largest pass takes. */
+/** A worker makes the process unready after the first, and is replaced after the second. No pass takes so long. */
+const WORKER_STALLED_MS = 60_000;
 const WORKER_TIMEOUT_MS = 300_000;
 const CLOSE_TIMEOUT_MS = 25_000;
 
@@ -31,7 +32,8 @@ export interface GroupContext {
 
 /** Works on one partition while this process owns it. After any failure it starts again from the last checkpoint. */
 export class OwnedPartition {
-  problem?: string = 'restoring its checkpoint';
+  private trouble?: string = 'restoring its checkpoint';
+  private busySinceMs?: number;
   private readonly releasing = new AbortController();
   private readonly logger: Logger;
   private readonly done: Promise<void>;
@@ -48,6 +50,11 @@ export class OwnedPartition {
     this.done = Promise.resolve(previous).then(() => this.run());
   }
 
+  problem(): string | undefined {
+    const busyMs = Date.now() - (this.busySinceMs ?? Date.now());
+    return this.trouble ?? (busyMs > WORKER_STALLED_MS ? 'its worker has stalled on a batch' : undefined);
+  }
+
   /** `stillOwned` lets the worker checkpoint a last time. */
   release(stillOwned: boolean): Promise<void> {
     this.stillOwned &&= stillOwned;
@@ -62,9 +69,9 @@ export class OwnedPartition {
       await this.work(session).catch((error) => {
         if (signal.aborted && !this.stillOwned) return;
         const { message } = rootCause(session.signal.reason ?? error);
-        if (message !== this.problem)
+        if (message !== this.trouble)
           this.logger.error({ err: error }, 'A worker failed, and returns to its checkpoint');
-        this.problem = message;
+        this.trouble = message;
       });
       session.close();
       await pause(this.retryMs, signal);
@@ -142,13 +149,20 @@ export class OwnedPartition {
       const records = await this.keepOwn(read.records.filter(({ offset }) => offset >= resumeOffset));
       records.push(...this.losses(read, reader));
       if (records.length > 0) progress.givenTo = records[records.length - 1].offset + 1;
-      if (records.length > 0 || lag !== lastLag) {
-        await within(WORKER_TIMEOUT_MS, 'The worker', worker.process(records, lag));
-      }
+      if (records.length > 0 || lag !== lastLag) await this.process(worker, records, lag);
       await progress.passOver(nextOffset);
       lastLag = lag;
-      this.problem = undefined;
+      this.trouble = undefined;
       this.retryMs = FIRST_RETRY_MS;
+    }
+  }
+
+  private async process(worker: PartitionWorker, records: LogRecord[], lag: number): Promise<void> {
+    this.busySinceMs = Date.now();
+    try {
+      await within(WORKER_TIMEOUT_MS, 'The worker', worker.process(records, lag));
+    } finally {
+      this.busySinceMs = undefined;
     }
   }
 

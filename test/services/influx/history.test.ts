@@ -128,12 +128,13 @@ test('fails, so as to be tried again, on a wrong password', async () => {
 test('sends a token as the password, and finds the bad line when a whole batch is refused', async () => {
   // A stand-in for what InfluxDB 3 is documented to do.
   const stored: string[] = [];
+  let refusal = 'parsing failed for write_lp endpoint';
   const server = createServer(async (request, response) => {
     const lines = Buffer.concat(await request.toArray()).toString();
     const [, password] = atob(request.headers.authorization?.slice('Basic '.length) ?? '').split(':');
     response.statusCode = password !== 'token' ? 401 : lines.includes('mean=13 ') ? 400 : 204;
     if (response.statusCode === 204) stored.push(...lines.split('\n'));
-    response.end();
+    response.end(response.statusCode === 400 ? refusal : '');
   });
   await once(server.listen(0, LOOPBACK), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
@@ -141,6 +142,9 @@ test('sends a token as the password, and finds the bad line when a whole batch i
   const { write } = open({ url, username: undefined, password: undefined, token: 'token' });
   await write(...Array.from({ length: 20 }, (_, i) => row(i, { mean: i })));
   expect(stored).toHaveLength(19);
+
+  refusal = 'Client sent an HTTP request to an HTTPS server.';
+  await expect(write(row(0, { mean: 13 }))).rejects.toThrow(refusal);
 });
 
 test('the embedded mode stays ready while InfluxDB is down, and fills it in afterwards', async () => {

@@ -98,7 +98,7 @@ test("takes other people's messages from kcat, and sets bad ones aside with the 
   const produce = (topic: string, args: string[], input?: string) =>
     kcat(brokers, ['-P', '-t', fleet.topic(topic), ...args], input);
   const frame = (second: number) => frameOf(Date.UTC(2025, 0, 1, 0, 0, second), 2, { A: [1, 5], B: [2, -3] });
-  const json = (second: number) => JSON.stringify(payloadOf(frame(second)));
+  const json = (second: number) => JSON.stringify({ ...payloadOf(frame(second)), version: 7 });
   const ids = ['north', 'south', 'east', 'west'];
   for (const id of ids) {
     await produce('strain', ['-k', id, '-z', 'lz4'], [json(0), 'not JSON', json(1)].join('\n'));

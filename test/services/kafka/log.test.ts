@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { toMessages } from '../../../src/adapters/kafka/chunks.js';
 import { MAX_BATCH_BYTES } from '../../../src/adapters/kafka/codecs.js';
 import { connector } from '../../../src/adapters/kafka/session.js';
-import type { Checkpoint, Lease, Log, LogRecord, NewRecord } from '../../../src/runtime/log.js';
+import type { Checkpoint, Lease, Log, LogRecord, NewRecord, Topic } from '../../../src/runtime/log.js';
 import { freshConfig, type KafkaInput, kcat, openLog, scratchFile, withClients } from '../../support/kafka.js';
 import { PASSWORD, startGuardedKafka } from '../../support/kafka-secure.js';
 import { until } from '../../support/service.js';
@@ -33,6 +33,13 @@ async function open(config: KafkaInput) {
   const log = await openLog(config);
   cleanUps.push(() => log.close());
   return log;
+}
+
+/** All that a topic holds now. */
+async function contentOf(log: Log, topic: Topic) {
+  const records: LogRecord[] = [];
+  await (await log.follow(topic, (record) => records.push(record))).stop();
+  return records;
 }
 
 /** A member of the strain group that only notes what it is given. */
@@ -69,8 +76,7 @@ describe.concurrent('records', () => {
     const positions = await Promise.all(
       values.map((value) => log.append([{ topic: 'alerts', key: `bridge/${value}`, value: Buffer.from(value) }])),
     );
-    const seen: LogRecord[] = [];
-    await log.follow('alerts', (record) => seen.push(record));
+    const seen = await contentOf(log, 'alerts');
     expect(seen.map(({ value }) => text(value))).toEqual(values);
     expect(seen.map(({ partition, offset }) => ({ partition, offset }))).toEqual(positions.flat());
   });
@@ -83,8 +89,7 @@ describe.concurrent('records', () => {
         sender.append([{ topic: 'captures', key: `bridge/${index}`, value: values[index] }]),
       ),
     );
-    const seen = new Map<string, LogRecord>();
-    await log.follow('captures', (record) => seen.set(record.key, record));
+    const seen = new Map((await contentOf(log, 'captures')).map((record) => [record.key, record]));
     for (const [index, [position]] of positions.entries()) {
       expect(seen.get(`bridge/${index}`)?.offset).toBe(position.offset);
       expect(same((await log.read('captures', position))?.value, values[index])).toBe(true);
@@ -130,8 +135,7 @@ describe.concurrent('records', () => {
     const log = await open(config);
     const value = Buffer.concat([randomBytes(100_000), Buffer.alloc(300_000)]);
     await log.append([strain('a', value)]);
-    const seen: LogRecord[] = [];
-    await log.follow('strain', (record) => seen.push(record));
+    const seen = await contentOf(log, 'strain');
     expect(same(seen[0].value, value)).toBe(true);
   });
 
@@ -190,8 +194,7 @@ describe.concurrent('partitions', () => {
     const keys = Array.from({ length: 50 }, (_, index) => `${'bridge'.slice(index % 6)}-${index}`);
     const lines = keys.map((key) => `${key}:x`).join('\n');
     await kcat(kafka.brokers, ['-P', '-t', topic, '-K', ':', '-X', 'partitioner=murmur2'], lines);
-    const theirs = new Map<string, number>();
-    await log.follow('strain', ({ key, partition }) => theirs.set(key, partition));
+    const theirs = new Map((await contentOf(log, 'strain')).map(({ key, partition }) => [key, partition]));
     const ours = await log.append(keys.map((key) => strain(key, 'y')));
     expect(ours.map(({ partition }) => partition)).toEqual(keys.map((key) => theirs.get(key)));
   });
