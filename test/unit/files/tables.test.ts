@@ -74,6 +74,24 @@ describe('delimited text as people save it', () => {
     },
   );
 
+  it('is not misled by the space in a stamp, by a gauge that starts dead, or by one column of decimal commas', async () => {
+    const dated = (cell: string) => table('time,A', 3, (i) => `2024-01-01 00:00:0${i},${cell}`);
+    expect((await readAll(`${dated('1')}2024-01-01 00:0`)).values).toEqual({ A: [1, 1, 1] });
+    expect((await readAll(dated('NAN'))).summary.missingReadings).toBe(3);
+    expect((await readAll('A\n1,5\n2,5\n', { rate: 1, decimal: 'comma' })).values).toEqual({ A: [1.5, 2.5] });
+  });
+
+  it('reads every whole row of a file that is cut anywhere after its fourth', async () => {
+    const lines = table('time,A,B', 6, (i) => `2024-01-01 00:00:0${i}.5,-${i + 1}1.25,${i + 1}2.75`).split(/(?<=\n)/);
+    const content = lines.join('');
+    for (let length = lines.slice(0, 5).join('').length; length <= content.length; length++) {
+      const rows = content.slice(0, length + 1).split('\n').length - 2;
+      expect((await readAll(content.slice(0, length))).values.B).toEqual(
+        Array.from({ length: rows }, (_, i) => 12.75 + 10 * i),
+      );
+    }
+  });
+
   it('reads one bare column with --rate, and asks for it otherwise', async () => {
     expect(await readAll('  +0\n +56\n -30', { rate: 4 })).toMatchObject({
       values: { column1: [0, 56, -30] },

@@ -7,8 +7,10 @@ import type { Format, Header } from './format.js';
 const DELIMITERS = ['\t', ';', '|', ',', ' '];
 /** The last lines of the file's head stand for its data, since any preamble lies above them. */
 const PROBED_LINES = 12;
+/** A space also stands between a date and its time, so it has to be clearly the better delimiter. */
+const SPACE_WEIGHT = 0.7;
 
-const isValue = (cell: string): boolean => isNumber(cell) || stampShape(cell) !== undefined;
+export const isValue = (cell: string): boolean => isNumber(cell) || stampShape(cell) !== undefined;
 
 /** Delimited text as people save it, with any titles, notes and units around the column names. */
 export const delimited: Format = {
@@ -17,7 +19,7 @@ export const delimited: Format = {
   encoding: 'utf-8',
   readHeader(lines: readonly string[]): Header {
     const probe = lines.filter((line) => /\d/.test(line) && !/^\s*#/.test(line)).slice(-PROBED_LINES);
-    const delimiter = findDelimiter(probe);
+    const delimiter = findDelimiter(probe) ?? delimiterOfNames(lines);
     const width = Math.max(1, commonest(probe.map((line) => filledWidth(splitCells(line, delimiter)))));
     const above: string[][] = [];
     let names: string[] | undefined;
@@ -42,14 +44,21 @@ export const delimited: Format = {
   },
 };
 
-/** The delimiter that leaves the largest share of cells readable. A single column has none, and gets a tab. */
-function findDelimiter(lines: readonly string[]): string {
-  let best = { delimiter: '\t', share: 0 };
+/** For a single column, or a table with no rows yet. */
+function delimiterOfNames(lines: readonly string[]): string {
+  const last = lines.findLast((line) => line.trim() !== '') ?? '';
+  const between = isValue(last.trim()) ? undefined : /[\t;|,]/.exec(last)?.[0];
+  return between ?? '\t';
+}
+
+/** The delimiter that leaves the largest share of cells readable. */
+function findDelimiter(lines: readonly string[]): string | undefined {
+  let best: { delimiter?: string; share: number } = { share: 0 };
   for (const delimiter of DELIMITERS) {
     const rows = lines.map((line) => splitCells(line, delimiter)).filter((cells) => cells.some(isValue));
     if (commonest(rows.map((cells) => cells.length)) < 2) continue;
     const shares = rows.map((cells) => cells.filter((cell) => isValue(cell) || isMissing(cell)).length / cells.length);
-    const share = shares.reduce((sum, one) => sum + one, 0) / lines.length;
+    const share = (shares.reduce((sum, one) => sum + one, 0) / lines.length) * (delimiter === ' ' ? SPACE_WEIGHT : 1);
     if (share > best.share) best = { delimiter, share };
   }
   return best.delimiter;

@@ -1,15 +1,15 @@
 import { InputError } from '../../../../streams/model/input-error.js';
-import { commonest } from '../formats/delimited.js';
+import { commonest, isValue } from '../formats/delimited.js';
 import type { Header } from '../formats/format.js';
 import { formatOf } from '../formats/index.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
-import { type DecimalMark, filledWidth, findDecimalMark, isMissing, isNumber, splitCells } from './cells.js';
-import { type Heading, parseHeading } from './headings.js';
+import { type DecimalMark, filledWidth, findDecimalMark, isMissing, splitCells } from './cells.js';
+import { type Heading, isTimeName, parseHeading } from './headings.js';
 
 const SAMPLED_CELLS = 2000;
 const FEWEST_SAMPLED_ROWS = 24;
-const FEWEST_NUMBERS_SHARE = 0.1;
+const FEWEST_VALUES_SHARE = 0.1;
 const MOST_COLUMNS = 4096;
 
 export interface Column extends Heading {
@@ -45,14 +45,18 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   }
   const format = formatOf(lines[0] ?? '');
   const { headings, ...header } = format.readHeader(lines);
+  if (headings.length <= 1 && header.delimiter === ',' && options.decimal === 'comma') header.delimiter = '\t';
   const dataLines = lines.slice(header.dataLine).filter((line) => /[^\s,;|"]/.test(line));
-  if (dataLines.length === 0)
-    throw new NoRowsError(headings.map((heading, index) => ({ ...heading, index, sample: [] })));
+  if (dataLines.length === 0) {
+    // Any text has a last line that could pass for column names.
+    const areNames = headings.some(isTimeName) || (options.rate !== undefined && lines.filter(Boolean).length === 1);
+    throw new NoRowsError(areNames ? headings.map((heading, index) => ({ ...heading, index, sample: [] })) : []);
+  }
 
   const rowCount = Math.max(FEWEST_SAMPLED_ROWS, SAMPLED_CELLS / splitCells(dataLines[0], header.delimiter).length);
   const rows = dataLines.slice(0, rowCount).map((line) => splitCells(line, header.delimiter));
   const cells = rows.flat().filter((cell) => !isMissing(cell));
-  if (cells.filter(isNumber).length < FEWEST_NUMBERS_SHARE * cells.length) {
+  if (cells.filter(isValue).length < FEWEST_VALUES_SHARE * cells.length) {
     throw new NoDataError(`it has no rows of readings: lines such as ${excerpt(dataLines[0])} are mostly text.`);
   }
   const filled = commonest(rows.map(filledWidth));
@@ -61,7 +65,8 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   if (named && filled > headings.length) {
     throw new InputError(
       `the header names ${headings.length} column(s), but rows such as ${excerpt(dataLines[0])} have ${filled}. ` +
-        'Name every column; if the commas are decimal commas, save the file with semicolons between its columns.',
+        'Name every column. If these are decimal commas, pass --decimal comma for a single column, ' +
+        'and otherwise save the file with semicolons between its columns.',
     );
   }
   const names = named ? headings : Array.from({ length: filled }, (_, i) => parseHeading(`column${i + 1}`));
