@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { createDeck } from '../../src/simulate/fog/index.js';
 import { createStrainSimulator } from '../../src/simulate/strain/index.js';
 import { confirm, flawsOf, goTo, launchBrowser, linkTo, PHONE, press, sees, visit } from '../support/browser.js';
-import { frameCsv } from '../support/logger-files.js';
+import { folderOf, frameCsv } from '../support/logger-files.js';
 import { startReceiver } from '../support/receiver.js';
 import { ADMIN_TOKEN, type RunningService, scratchFolder, startService, until } from '../support/service.js';
 
@@ -42,7 +43,7 @@ async function monitor(id: string, { cracked = false, ageMs = 0, to = service } 
   await until(async () => (await to.get(`/structures/${id}`)).status === (cracked ? 'change' : 'no-change'));
 }
 
-test('asks for a token, and an empty service takes a file', async () => {
+test('asks for a token, and an empty service takes a dropped file', async () => {
   const { page } = await open('', service.url);
   expect(await flawsOf(page)).toEqual([]);
   await page.getByLabel('Token').fill('wrong');
@@ -52,17 +53,21 @@ test('asks for a token, and an empty service takes a file', async () => {
   await page.keyboard.press('Enter');
   await sees(page, 'Send your first data');
 
-  const upload = async (content: string) => {
-    await page
-      .getByLabel('Strain tables')
-      .setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer: Buffer.from(content) });
+  const session = await page.context().newCDPSession(page);
+  const upload = async (name: string, content: string) => {
+    const data = { items: [], files: [join(folderOf({ [name]: content }), name)], dragOperationsMask: 1 };
+    const { x = 0, y = 0 } = (await page.getByLabel('Strain tables').boundingBox()) ?? {};
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+      await session.send('Input.dispatchDragEvent', { type, x: x + 200, y: y + 50, data });
+    }
+    await sees(page, name);
     await press(page, 'Upload');
   };
   await page.getByLabel('Structure id').fill('dropped');
-  await upload('not a table');
+  await upload('a.csv', 'not a table');
   await page.getByRole('alert').getByText('a.csv').waitFor();
   const simulator = createStrainSimulator({ structure: 'bridge', seed: 1, gaugeCount: 4, startMs: Date.now() });
-  await upload(frameCsv(simulator.next(60), 'dated'));
+  await upload('b.csv', frameCsv(simulator.next(60), 'dated'));
   await sees(page, /4 gauges.*1200 rows at 20 Hz/);
   await page.getByRole('link', { name: 'Open dropped' }).click();
   await page.getByRole('link', { name: /SG04 ?: Learning/ }).waitFor();
@@ -122,7 +127,7 @@ test('an alert is acknowledged, shelved and closed, and markup stays text on the
   expect(errors).toEqual([]);
 });
 
-test('a threshold is previewed, applied and rolled back, and a baseline redone', async () => {
+test('a threshold is previewed, applied and rolled back, and a baseline extended and redone', async () => {
   await monitor('tuned');
   const { page } = await open('structures/tuned/settings');
   const settings = async () => (await service.get('/structures/tuned/settings')).settings;
@@ -142,12 +147,35 @@ test('a threshold is previewed, applied and rolled back, and a baseline redone',
   await confirm(page, 'Restore revision 0', 'Too tight');
   await until(async () => (await page.getByLabel('Crack accuracy').inputValue()) === '70');
 
+  await press(page, 'Extend strain baseline');
+  await page.getByLabel('From (UTC)').fill('2020-01-01T00:00');
+  await page.getByLabel('To (UTC)').fill(new Date(Date.now() + 3_600_000).toISOString().slice(0, 16));
+  await page.keyboard.press('Enter');
+  await page.getByRole('definition').getByText('2', { exact: true }).waitFor();
+
   await confirm(page, 'Redo strain baseline', 'Repaired');
   await sees(page, '% learned');
   expect((await service.get('/structures/tuned')).strain.crack.baseline).toMatchObject({
-    version: 2,
+    version: 3,
     phase: 'learning',
   });
+});
+
+test('a structure with passes alone opens on its deflection', async () => {
+  const deck = createDeck({ seed: 1, spacingM: 0.01 });
+  const { spacingM, deflectionMm } = deck.pass({ timeMs: 1 });
+  await service.post('/structures/deck/passes', {
+    time: new Date().toISOString(),
+    spacingM,
+    deflectionMm: [...deflectionMm],
+  });
+  const { page, errors } = await open('structures/deck');
+  await sees(page, 'Learning: 1 of 5 passes');
+  await goTo(page, 'structures/deck/settings');
+  await confirm(page, 'Close deflection baseline', 'One will do');
+  await sees(page, 'Version 1, from 1 pass');
+  expect(await service.get('/structures/deck/report')).not.toMatch(/NaN|undefined|1970/);
+  expect([...(await flawsOf(page)), ...errors]).toEqual([]);
 });
 
 test("gauges are placed on the owner's picture", async () => {
