@@ -35,7 +35,7 @@ export function OverviewTab({ detail: { id, settings }, strain, gauges, extent }
       <div class="columns by-gauge">
         <Card
           title="Live strain"
-          hint={`To ${instant(extent[1])}. The other gauges are in grey.`}
+          hint={`To ${instant(extent[1])}. Others in grey.`}
           tools={<GaugeSelect names={names} value={name} />}
         >
           <LiveStrain id={id} names={names} selected={name} />

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { PreviewedAlert } from '../../../../streams/alerts/preview.js';
 import type { StructureSettings } from '../../../../streams/model/settings/index.js';
 import type { Preview } from '../../../api/routes/preview.js';
-import { counted, figure, instant, NONE, percent } from '../../../present/format.js';
+import { counted, duration, figure, instant, NONE, percent } from '../../../present/format.js';
 import { Table } from '../../../present/table.js';
 import { call } from '../../data/api.js';
 import { mayOperate } from '../../data/live.js';
@@ -76,7 +76,11 @@ export function Thresholds({ id, settings, gauges }: ThresholdsProps): VNode {
   );
 }
 
-function PreviewResult({ preview: { fromMs, rows, current, proposed, notPreviewed } }: { preview: Preview }): VNode {
+function PreviewResult({
+  preview: { fromMs, stepMs, rows, current, proposed, notPreviewed },
+}: {
+  preview: Preview;
+}): VNode {
   if (rows === 0) return <p>There is no stored history to try these thresholds on.</p>;
   const keyOf = ({ kind, channel }: PreviewedAlert): string => `${kind} ${channel}`;
   const among = (list: PreviewedAlert[], alert: PreviewedAlert): boolean =>
@@ -91,6 +95,10 @@ function PreviewResult({ preview: { fromMs, rows, current, proposed, notPreviewe
         On the history since {instant(fromMs)}, these thresholds would have raised{' '}
         <strong>{counted(proposed.length, 'alert')}</strong>, against {current.length} with the present ones.
         {notPreviewed.length > 0 && ` History cannot show the effect of ${notPreviewed.join(', ')}.`}
+      </p>
+      <p class="hint">
+        Each gauge counts apart here, though one crack that moves several raises one alert. A gauge's times are rounded
+        down by up to {duration(stepMs)}.
       </p>
       {effects.length > 0 && (
         <Table
