@@ -43,7 +43,7 @@ export function build({ id, title, source, from, variables, annotations, panels 
     .withVariable(new dashboard.DatasourceVariableBuilder(source).label('Data source').type(source))
     .annotations(annotations.map((annotation) => annotation.datasource(datasource).enable(true)));
   for (const variable of variables) {
-    variable.datasource(datasource).refresh(dashboard.VariableRefresh.OnDashboardLoad);
+    variable.datasource(datasource).allowCustomValue(false).refresh(dashboard.VariableRefresh.OnDashboardLoad);
     builder.withVariable(variable.sort(dashboard.VariableSort.NaturalAsc));
   }
   for (const [index, panel] of panels.entries()) {
