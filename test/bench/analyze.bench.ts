@@ -10,7 +10,7 @@ import { frameCsv } from '../support/logger-files.js';
 import { BIN, scratchFolder } from '../support/service.js';
 import { python } from '../support/tools.js';
 
-const MEGABYTES = Number(process.argv.find((arg) => /^\d+$/.test(arg)) ?? 400);
+const MEGABYTES = Number(process.argv.find((arg) => /^\d+$/.test(arg)) ?? 250);
 const START_MS = Date.UTC(2024, 0, 1);
 const REPEATS = MEGABYTES > 1000 ? 1 : 3;
 const PEER = fileURLToPath(new URL('peers/analyze_pandas.py', import.meta.url));
