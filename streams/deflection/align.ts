@@ -1,7 +1,8 @@
-import { type Deck, type Location, locate, oriented } from './locate.js';
+import { type Deck, locate, oriented, type Place } from './locate.js';
+import { bandOf } from './network.js';
 import { CELL_M, type Profile } from './profile.js';
-import { clamp, interpolate, median, sampleAt, tabulate } from './series.js';
-import { MATCH_NATS, matchEvidence, peakNear, type Relief, scalesFor, textureOf } from './texture.js';
+import { clamp, interpolate, median, sampleAt, spread, tabulate } from './series.js';
+import { MATCH_NATS, matchEvidence, peakNear, type Relief, scalesFor, textureAgainst, textureOf } from './texture.js';
 
 /** The shift is measured once in each section. */
 const SECTION_CELLS = 128;
@@ -14,9 +15,15 @@ const WIDEST_SEARCH_CELLS = 400;
 /** The first round may correct the located place by this much. Later rounds only polish. */
 const FIRST_SEARCH_CELLS = 20;
 const ROUNDS = 3;
+/** Where several places fit, a likelier one yields only to a clearly smoother residual. */
+const RIPPLE_STEP = 2;
+const TIED_RIPPLE = 1.3;
+const FAINTEST_RIPPLE_MM = 0.003;
+/** The right place, too, leaves up to this share of the deck's own ripple. */
+const LEFT_RIPPLE_SHARE = 0.15;
 
 /** A pass laid on a deck's cells. */
-export interface Aligned extends Omit<Location, 'shift'> {
+interface Laid extends Omit<Place, 'shift'> {
   /** The first cell of the deck that the pass covers. It is negative if the pass starts before the deck does. */
   first: number;
   heightsMm: Float64Array;
@@ -24,19 +31,43 @@ export interface Aligned extends Omit<Location, 'shift'> {
   sourceCells: Float64Array;
 }
 
+export interface Aligned extends Laid {
+  /** False when the deck looks the same from both ends, so that the stated direction was taken on trust. */
+  directionKnown: boolean;
+}
+
 /** Lays a pass on a deck, whatever its direction and start, and follows its odometer error along the span. */
 export function align(pass: Profile, deck: Deck): Aligned {
-  const cells = pass.heightsMm.length;
-  const scales = scalesFor(Math.min(cells, deck.heightsMm.length), pass.spacingM / CELL_M);
+  const scales = scalesFor(Math.min(pass.heightsMm.length, deck.heightsMm.length), pass.spacingM / CELL_M);
   const deckTexture = textureOf(deck.heightsMm, scales);
-  const { shift, ...location } = locate(pass, deck, deckTexture);
+  const places = locate(pass, deck, deckTexture);
+  const tries = places.map((place) => layAt(pass, deckTexture, place));
+  if (tries.length === 1) return { ...tries[0], directionKnown: true };
+  const ripplesMm = tries.map((laid) => rippleMm(crop(laid, 0, deck.heightsMm.length), deck));
+  const slackMm = FAINTEST_RIPPLE_MM + LEFT_RIPPLE_SHARE * spread(bandOf(deck.heightsMm, RIPPLE_STEP));
+  const tied = tries.filter((_, i) => ripplesMm[i] <= TIED_RIPPLE * Math.min(...ripplesMm) + slackMm);
+  return { ...tied[0], directionKnown: tied.every(({ reversed }) => reversed === tied[0].reversed) };
+}
+
+/** What a laying leaves of the deck's texture. */
+function rippleMm({ first, heightsMm }: Laid, deck: Deck): number {
+  return spread(
+    bandOf(
+      heightsMm.map((height, i) => height - deck.heightsMm[first + i]),
+      RIPPLE_STEP,
+    ),
+  );
+}
+
+function layAt(pass: Profile, deckTexture: Relief[], { shift, ...location }: Place): Laid {
+  const cells = pass.heightsMm.length;
   const fine = deckTexture.filter(({ scale }) => scale <= COARSEST_SCALE);
   const heightsMm = oriented(pass.heightsMm, location.reversed);
   let laid = { first: shift, sourceCells: tabulate(cells, (i) => i) };
   for (let round = 0; round < ROUNDS; round++) {
-    const texture = textureOf(
+    const texture = textureAgainst(
       laid.sourceCells.map((cell) => sampleAt(heightsMm, cell)),
-      fine.map(({ scale }) => scale),
+      fine,
     );
     const firstRadius = round === 0 ? FIRST_SEARCH_CELLS + (SEARCH_GROWTH * cells) / 2 : 0;
     const shifts = trackShifts(texture, fine, laid.first, laid.sourceCells.length, firstRadius);
@@ -52,7 +83,7 @@ export function align(pass: Profile, deck: Deck): Aligned {
 }
 
 /** The part of an aligned pass that lies on cells [first, end) of the deck. */
-export function crop(aligned: Aligned, first: number, end: number): Aligned {
+export function crop<Pass extends Laid>(aligned: Pass, first: number, end: number): Pass {
   const from = Math.max(0, first - aligned.first);
   const to = Math.max(from, end - aligned.first);
   return {

@@ -1,7 +1,8 @@
 import { type Aligned, align, crop } from './align.js';
-import { explain, type Feature } from './features.js';
+import { explain } from './features.js';
+import { explained } from './fit.js';
 import { detectableMm } from './limits.js';
-import { type Deck, isWhole, shapeMisfit } from './locate.js';
+import { type Deck, isWhole, shapeMisfit, statedMisfitMm } from './locate.js';
 import type { Network } from './network.js';
 import { bestMemory, measureNoise, type Noise } from './noise.js';
 import { CELL_M, type Fault, metres, type Profile } from './profile.js';
@@ -15,6 +16,8 @@ import { MATCH_NATS } from './texture.js';
 const FEWEST_TO_OUTVOTE = 3;
 /** A pass this many times noisier than the middle one would spoil the mean. */
 const NOISY_MULTIPLE = 4;
+/** A feature below this many times its limit is averaged down to nothing, so its pass can stay. */
+const ODD_LIMITS = 1.5;
 const JOIN_CELLS = 100;
 
 /** What tells one pass from another. */
@@ -75,7 +78,8 @@ export function learnBaseline(held: HeldPass[], network: Network, floorMm: numbe
 
 /** Lays every pass on the first. */
 function alignAll(passes: HeldPass[]): Member[] {
-  const deck = { ...passes[0].profile, usualMisfitMm: 0 };
+  const first = { ...passes[0].profile, usualMisfitMm: 0 };
+  const deck = { ...first, usualMisfitMm: median(passes.map(({ profile }) => statedMisfitMm(profile, first))) };
   return passes.map((pass) => ({ pass, aligned: align(pass.profile, deck) }));
 }
 
@@ -113,15 +117,13 @@ function oddOneOut(residuals: Residual[], network: Network, floorMm: number): (F
   }
   const found = residuals.flatMap((residual, index) => {
     const scans = classify(bandsOf(residual.valuesMm, noise, floorMm), network);
-    return explain({ residual, scans, noise, floorMm }).features.map((feature) => ({ index, feature }));
+    return explain({ residual, scans, noise, floorMm })
+      .features.filter(({ sizeMm, limitMm }) => Math.abs(sizeMm) >= ODD_LIMITS * limitMm)
+      .map((feature) => ({ index, feature }));
   });
   if (found.length === 0) return undefined;
-  const { index, feature } = maxBy(found, (one) => strength(one.feature));
+  const { index, feature } = maxBy(found, (one) => explained(one.feature));
   return { index, reason: `it differs from the other baseline passes at ${metres(feature.shape.centre * CELL_M)}` };
-}
-
-function strength({ sizeMm, norm }: Feature): number {
-  return Math.abs(sizeMm) * norm;
 }
 
 function assemble(members: Member[], common: Member[], residuals: Residual[]): Baseline {

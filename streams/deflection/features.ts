@@ -1,90 +1,93 @@
-import { bestFit, explained, type Fit, fitShape, whitenedResidual, windowAround } from './fit.js';
-import { limitMm } from './limits.js';
-import type { ResidualClass } from './network.js';
-import { measureNoise, type Noise, raiseNoise } from './noise.js';
-import type { Residual } from './residual.js';
-import { LIKELY, type Proposal, probabilityAt, proposalsOf, type Scan } from './scan.js';
-import { detrend, dot, maxBy } from './series.js';
+import { explained, type Fit, type Guess, WINDOW_WIDTHS } from './fit.js';
+import { limitMm, prominenceMm } from './limits.js';
+import { type Evidence, type Feature, measure } from './measure.js';
+import { measureNoise, type Noise, raiseNoise, WIDEST_CELLS } from './noise.js';
+import { LIKELY, proposalsOf } from './scan.js';
+import { maxBy } from './series.js';
 import { addShape, reachOf } from './shapes.js';
+import { isMisplacedDeck } from './slip.js';
 
-/** More than this in one pass is not damage, but another deck or a broken trolley. */
-export const MOST_FEATURES = 40;
 /** A pass's own noise is measured on little data, so it counts only where it is clearly above the baseline's. */
 export const OWN_NOISE_SHARE = 0.8;
+/** More features than this, or a crowd that covers this share of a pass, are the deck's own relief, laid amiss. */
+const MOST_FEATURES = 100;
+const CROWD = 4;
+const CROWDED_SHARE = 0.4;
 /** No template fits exactly. Next to a feature, anything below this share of its size is that misfit. */
 const ECHO_SHARE = 0.4;
-/** A first fit this far below its limit is not worth refining. */
-const HOPELESS_SHARE = 0.5;
-/** A bump must explain this much more than a step or a kink would, or it may be a glitch. */
-const BUMP_MARGIN = 1.02;
-/** The deck is tried this many cells to either side, plus a share of the span, to see if a feature is only misplaced. */
-const SLIP_CELLS = 30;
-const SLIP_SHARE = 0.002;
-const SLIP_LEAVES = 0.35;
+/** One edge of a pad fits perfectly as a step, so a break waits its turn unless it is clearly the stronger. */
+const BREAK_PRIORITY = 0.2;
+/** Nothing is judged that lies wholly this near to an end: the trolley starts there, and crosses onto the deck. */
+const END_CELLS = 25;
 
-export interface Feature extends Fit {
-  limitMm: number;
-  /** The network's probability of this kind of feature here. */
-  confidence: number;
-}
-
-export interface Evidence {
-  residual: Residual;
-  scans: Scan[];
-  noise: Noise;
-  floorMm: number;
-}
-
-export interface Explanation {
-  /** Those that pass their limit, strongest first. */
+interface Pursuit {
   features: Feature[];
   /** The residual without them. */
   restMm: Float64Array;
-  /** The baseline's noise, raised to that of the rest. */
-  noise: Noise;
 }
 
-/** Explains a residual by the shapes that the network proposes, strongest first, each taken out before the next. */
+export interface Explanation extends Pursuit {
+  /** The baseline's noise, raised to that of the rest. */
+  noise: Noise;
+  crowded: boolean;
+}
+
+/** Explains a residual by shapes at the places that the network proposes, and keeps those that pass their limit. */
 export function explain(evidence: Evidence): Explanation {
   const { residual, floorMm } = evidence;
-  const restMm = residual.valuesMm.slice();
-  const taken: Feature[] = [];
-  let open = proposalsOf(evidence.scans).flatMap((proposal) => measure(evidence, restMm, proposal));
-  while (open.length > 0 && taken.length <= MOST_FEATURES) {
-    const next = maxBy(open, priority);
+  const cells = residual.valuesMm.length;
+  const measureAll = (guesses: Guess[]): Feature[] =>
+    guesses.flatMap((guess) => measure(evidence, residual.valuesMm, guess));
+  const proposed = measureAll(proposalsOf(evidence.scans));
+  const candidates = [...proposed, ...measureAll(betweenSteps(proposed))];
+  const { features: taken, restMm } = simplest(evidence, candidates);
+  const refitted = taken.length > 1 ? taken.flatMap((feature) => refit(evidence, restMm, feature)) : taken;
+  const own = measureNoise([restMm], evidence.noise.memory, cells);
+  const noise = raiseNoise(evidence.noise, own, OWN_NOISE_SHARE, cells);
+  const features = refitted
+    .filter(({ shape }) => Math.min(shape.centre, cells - shape.centre) + reachOf(shape) > END_CELLS)
+    .map((feature) => ({ ...feature, limitMm: limitMm(feature, residual, noise, floorMm) }))
+    .filter((feature) => Math.abs(feature.sizeMm) >= feature.limitMm);
+  const covered = taken.reduce((sum, { shape }) => sum + 2 * reachOf(shape), 0);
+  const crowded = taken.length > MOST_FEATURES || (taken.length >= CROWD && covered > CROWDED_SHARE * cells);
+  return { features, restMm, noise, crowded };
+}
+
+/** A step that the next one undoes may be the first edge of a long pad. */
+function betweenSteps(features: Feature[]): Guess[] {
+  const steps = features.filter(({ shape }) => shape.kind === 'step').sort((a, b) => a.shape.centre - b.shape.centre);
+  return steps.slice(1).flatMap(({ shape, sizeMm }, i) => {
+    const width = shape.centre - steps[i].shape.centre;
+    if (sizeMm * steps[i].sizeMm > 0 || width < shape.ramp || width > WIDEST_CELLS) return [];
+    return { kind: 'bump', centre: shape.centre - width / 2, width, ramp: shape.ramp };
+  });
+}
+
+/** Two dips side by side can pass for one rise between two steps. The account with fewer features is the right one. */
+function simplest(evidence: Evidence, candidates: Feature[]): Pursuit {
+  const greedy = pursue(evidence, candidates);
+  const [first, ...others] = greedy.features;
+  if (first?.shape.kind !== 'bump' || !others.some((other) => interfere(first, other))) return greedy;
+  const isRival = (other: Feature): boolean => !interfere(first, other) || other.sizeMm * first.sizeMm < 0;
+  const rival = pursue(evidence, candidates, isRival);
+  return rival.features.length < greedy.features.length && rival.features.length > 1 ? rival : greedy;
+}
+
+/** Takes the strongest feature out, measures its neighbours again, and goes on until none is left. */
+function pursue(evidence: Evidence, candidates: Feature[], mayLead = (_: Feature): boolean => true): Pursuit {
+  const restMm = evidence.residual.valuesMm.slice();
+  const features: Feature[] = [];
+  let open = candidates;
+  while (open.length > 0 && features.length <= MOST_FEATURES) {
+    const next = maxBy(open, (feature) => (features.length > 0 || mayLead(feature) ? priority(feature) : 0));
     open = open.filter((other) => other !== next);
-    if (taken.some((earlier) => isEcho(next, earlier)) || isMisplacedDeck(next, residual)) continue;
-    taken.push(next);
+    if (features.some((earlier) => isEcho(next, earlier))) continue;
+    if (isMisplacedDeck(next, restMm, evidence.residual.deckMm)) continue;
+    features.push(next);
     addShape(restMm, next.shape, -next.sizeMm);
     open = open.flatMap((other) => (interfere(other, next) ? measure(evidence, restMm, other.shape) : other));
   }
-  const refitted = taken.length > 1 ? taken.flatMap((feature) => refit(evidence, restMm, feature)) : taken;
-  const own = measureNoise([restMm], evidence.noise.memory, restMm.length);
-  const noise = raiseNoise(evidence.noise, own, OWN_NOISE_SHARE, restMm.length);
-  const features = refitted
-    .map((feature) => ({ ...feature, limitMm: limitMm(feature, residual, noise, floorMm) }))
-    .filter((feature) => Math.abs(feature.sizeMm) >= feature.limitMm);
-  return { features, restMm, noise };
-}
-
-/** The best shape near a proposal, if it passes its limit. */
-function measure(evidence: Evidence, restMm: Float64Array, proposal: Proposal): Feature[] {
-  const { residual, noise, floorMm, scans } = evidence;
-  const search = (guess: Proposal): Fit => {
-    const window = windowAround(guess, restMm.length, noise.memory);
-    const whitened = whitenedResidual(window, restMm);
-    const fits = (['step', 'kink', 'bump'] as const).map((kind) => bestFit(window, whitened, kind, guess));
-    return maxBy(fits, (fit) => explained(fit) / (fit.shape.kind === 'bump' ? BUMP_MARGIN : 1));
-  };
-  const first = search(proposal);
-  if (Math.abs(first.sizeMm) < HOPELESS_SHARE * limitMm(first, residual, noise, floorMm)) return [];
-  // The noise was measured in windows that suit each shape, so that is where its size is read.
-  const { shape } = search(first.shape);
-  const window = windowAround(shape, restMm.length, noise.memory);
-  const fit = fitShape(window, whitenedResidual(window, restMm), shape);
-  const limit = limitMm(fit, residual, noise, floorMm);
-  if (Math.abs(fit.sizeMm) < limit) return [];
-  return [{ ...fit, limitMm: limit, confidence: probabilityAt(scans, shape.centre, classOf(fit)) }];
+  return { features, restMm };
 }
 
 /** Measures a feature again, now that its neighbours are out of the way. */
@@ -95,44 +98,20 @@ function refit(evidence: Evidence, restMm: Float64Array, feature: Feature): Feat
   return again;
 }
 
-function classOf({ shape, sizeMm }: Fit): ResidualClass {
-  if (shape.kind !== 'bump') return 'break';
-  return sizeMm > 0 ? 'rise' : 'dip';
-}
-
-/** The gap between two pads fits as a dip too, but the network does not take it for one. */
+/** The gap between two pads fits as a wide dip too, with more energy than either, but it fits badly. */
 function priority(feature: Feature): number {
-  return explained(feature) * Math.max(feature.confidence, LIKELY / 10);
+  const weight = (feature.shape.kind === 'bump' ? 1 : BREAK_PRIORITY) * Math.max(feature.confidence, LIKELY);
+  return explained(feature) * feature.purity ** 2 * weight;
 }
 
-function interfere(a: Fit, b: Fit): boolean {
-  return Math.abs(a.shape.centre - b.shape.centre) < 4 * a.shape.width + reachOf(b.shape);
+/** Whether `other` reaches into a window in which `feature` may be measured. */
+function interfere({ shape }: Fit, other: Fit): boolean {
+  return Math.abs(shape.centre - other.shape.centre) < WINDOW_WIDTHS * shape.width + reachOf(other.shape);
 }
 
 function isEcho(later: Fit, earlier: Fit): boolean {
   const apart = Math.abs(later.shape.centre - earlier.shape.centre);
-  if (apart < earlier.shape.width / 2) return true;
   const touching = apart < reachOf(later.shape) + reachOf(earlier.shape) + earlier.shape.width / 2;
-  return touching && Math.abs(later.sizeMm) < ECHO_SHARE * Math.abs(earlier.sizeMm);
-}
-
-/** Whether the residual around a feature mostly goes away when the deck is slid a little. */
-function isMisplacedDeck({ shape }: Fit, { valuesMm, deckMm }: Residual): boolean {
-  const farthest = Math.round(SLIP_CELLS + SLIP_SHARE * valuesMm.length);
-  for (let slip = -farthest; slip <= farthest; slip++) {
-    // Wide enough to hold the piece of deck both where it was and where it is, so that one that is gone stays a change.
-    const reach = Math.ceil(reachOf(shape) + shape.width / 2 + Math.abs(slip));
-    const first = Math.max(0, -slip, Math.round(shape.centre) - reach);
-    const end = Math.min(valuesMm.length, valuesMm.length - slip, Math.round(shape.centre) + reach);
-    if (shape.centre < first || shape.centre >= end) continue;
-    const asLaid = valuesMm.subarray(first, end);
-    const slid = asLaid.map((value, i) => value + deckMm[first + i] - deckMm[first + i + slip]);
-    if (energy(slid) < SLIP_LEAVES * energy(asLaid)) return true;
-  }
-  return false;
-}
-
-function energy(values: Float64Array): number {
-  const rest = detrend(values, 2);
-  return dot(rest, rest);
+  const share = apart < earlier.shape.width / 2 ? 2 * ECHO_SHARE : ECHO_SHARE;
+  return touching && prominenceMm(later) < share * prominenceMm(earlier);
 }

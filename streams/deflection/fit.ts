@@ -8,6 +8,7 @@ const LONGEST_STEP_RAMP = 0.4;
 const LONGEST_KINK_RAMP = 2;
 /** At least this share of a bump's width must lie on the pass. */
 const VISIBLE_SHARE = 0.75;
+const SETTLED = 1e-6;
 const FINEST_MOVE_CELLS = 0.4;
 const FINEST_MOVE_WIDTHS = 0.005;
 
@@ -20,9 +21,12 @@ export interface Window {
   first: number;
   cells: number;
   memory: number;
-  /** What the smooth part of a residual can look like, once whitened. */
+  /** Three orthonormal columns: what a parabola can look like, once whitened. */
   smooth: Float64Array[];
 }
+
+/** Where to look, and at what scale. It may be a whole shape from an earlier fit. */
+export type Guess = Pick<Shape, 'centre' | 'width'> & Partial<Shape>;
 
 export interface Fit {
   shape: Shape;
@@ -32,16 +36,13 @@ export interface Fit {
 }
 
 export function windowOf(first: number, cells: number, memory: number): Window {
-  const startUp = tabulate(cells, (i) => memory ** i);
-  return { first, cells, memory, smooth: orthonormal([...powers(cells, memory < 1 ? 1 : 2), startUp]) };
+  // The filter turns a parabola into a line and a decay from its start.
+  const columns = memory < 1 ? [...powers(cells, 1), tabulate(cells, (i) => memory ** i)] : powers(cells, 2);
+  return { first, cells, memory, smooth: orthonormal(columns) };
 }
 
 /** The window around a shape, moved inwards at the ends of a residual of `cells`. */
-export function windowAround(
-  { centre, width }: Pick<Shape, 'centre' | 'width'>,
-  cells: number,
-  memory: number,
-): Window {
+export function windowAround({ centre, width }: Guess, cells: number, memory: number): Window {
   const length = Math.min(cells, Math.round(WINDOW_WIDTHS * Math.max(width, 7)));
   return windowOf(clamp(Math.round(centre - length / 2), 0, cells - length), length, memory);
 }
@@ -57,10 +58,41 @@ export function whitenedShape(window: Window, shape: Shape): Float64Array {
   );
 }
 
-export function fitShape(window: Window, whitened: Float64Array, shape: Shape): Fit {
-  const template = whitenedShape(window, shape);
-  const energy = dot(template, template);
-  return { shape, sizeMm: energy > 1e-9 ? dot(template, whitened) / energy : 0, norm: Math.sqrt(energy) };
+/** Whitens the shape as it goes, since a search calls this hundreds of times for each proposal. */
+export function fitShape({ first, cells, memory, smooth }: Window, whitened: Float64Array, shape: Shape): Fit {
+  const [constant, slope, third] = smooth;
+  let level = heightAt(shape, first);
+  let energy = 0;
+  let overlap = 0;
+  let alongConstant = 0;
+  let alongSlope = 0;
+  let alongThird = 0;
+  const reach = reachOf(shape);
+  for (let i = Math.max(0, Math.floor(shape.centre - reach - first)); i < cells; i++) {
+    const value = heightAt(shape, first + i) - level;
+    // Once the running mean has caught up, the rest of a bump or a step is zero.
+    if (Math.abs(value) < SETTLED && first + i > shape.centre + reach) break;
+    level += (1 - memory) * value;
+    energy += value * value;
+    overlap += value * whitened[i];
+    alongConstant += value * constant[i];
+    alongSlope += value * slope[i];
+    alongThird += value * third[i];
+  }
+  energy -= alongConstant ** 2 + alongSlope ** 2 + alongThird ** 2;
+  return energy > SETTLED
+    ? { shape, sizeMm: overlap / energy, norm: Math.sqrt(energy) }
+    : { shape, sizeMm: 0, norm: 1 };
+}
+
+/**
+ * A shape's size against a quartic instead of the parabola. A true defect keeps its size, while what the parabola
+ * missed of a broad sag loses nearly all of it.
+ */
+export function sizeAgainstQuartic(window: Window, whitened: Float64Array, shape: Shape): number {
+  const basis = orthonormal([...window.smooth, ...powers(window.cells, window.memory < 1 ? 3 : 4)]);
+  const template = removeBasis(whitenedShape(window, shape), basis);
+  return dot(template, whitened) / dot(template, template);
 }
 
 /** How much of the whitened residual's energy a fit accounts for. */
@@ -69,16 +101,12 @@ export function explained({ sizeMm, norm }: Fit): number {
 }
 
 /** The shape of one kind that best explains a window, searched from a grid around `guess`. */
-export function bestFit(
-  window: Window,
-  whitened: Float64Array,
-  kind: ShapeKind,
-  guess: Omit<Shape, 'kind' | 'ramp'>,
-): Fit {
+export function bestFit(window: Window, whitened: Float64Array, kind: ShapeKind, guess: Guess): Fit {
   const fit = (shape: Shape): Fit => fitShape(window, whitened, shape);
   const allowed = (shape: Shape): boolean => isAllowed(shape, window, guess.width);
-  const starts = startingShapes(kind, guess).filter(allowed).map(fit);
-  if (starts.length === 0) return { shape: { kind, ...guess, ramp: 1 }, sizeMm: 0, norm: 1 };
+  const earlier = guess.kind === kind ? [{ ramp: 1, ...guess, kind }] : [];
+  const starts = [...earlier, ...startingShapes(kind, guess)].filter(allowed).map(fit);
+  if (starts.length === 0) return { shape: { ...guess, kind, ramp: 1 }, sizeMm: 0, norm: 1 };
   let best = maxBy(starts, explained);
   const finest = Math.max(FINEST_MOVE_CELLS, FINEST_MOVE_WIDTHS * guess.width);
   for (let move = guess.width / 8; move >= finest; ) {
@@ -98,8 +126,8 @@ function whiten({ memory, smooth }: Window, values: Float64Array): Float64Array 
   return removeBasis(values, smooth);
 }
 
-function startingShapes(kind: ShapeKind, { centre, width }: Omit<Shape, 'kind' | 'ramp'>): Shape[] {
-  const offsets = kind === 'bump' ? [-2, -1, 0, 1, 2] : [-5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5];
+function startingShapes(kind: ShapeKind, { centre, width }: Guess): Shape[] {
+  const offsets = kind === 'bump' ? [-2, -1, 0, 1, 2] : [-12, -10, -8, -6, -4, -2, -1, 0, 1, 2, 4, 6, 8, 10, 12];
   const widths = kind === 'bump' ? [0.15, 0.4, 0.6, 0.8, 1, 1.25, 1.55].map((share) => share * width) : [width];
   return offsets.flatMap((offset) =>
     widths.map((one) => ({ kind, centre: centre + (offset * width) / 7, width: one, ramp: Math.max(1, 0.3 * one) })),

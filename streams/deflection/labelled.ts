@@ -1,5 +1,5 @@
 import type { Aligned } from './align.js';
-import type { Cuts, LabelledNetwork } from './network.js';
+import { type Cuts, type LabelledNetwork, WINDOW_POINTS } from './network.js';
 import { CELL_M, type Points, type Profile } from './profile.js';
 import { interpolate, mean, sampleAt, tabulate } from './series.js';
 
@@ -23,6 +23,10 @@ export function cutAround(
 /** Equation 1 of the paper, with one range for every class. */
 export function minMaxScaled(cutMm: Float64Array, { minMm, maxMm }: Pick<Cuts, 'minMm' | 'maxMm'>): Float32Array {
   return Float32Array.from(cutMm, (heightMm) => (heightMm - minMm) / (maxMm - minMm));
+}
+
+export function windowsOf(series: Float32Array): Float32Array[] {
+  return Array.from({ length: series.length - WINDOW_POINTS + 1 }, (_, i) => series.subarray(i, i + WINDOW_POINTS));
 }
 
 /** The class with the highest mean probability over all windows of a cut. */

@@ -14,10 +14,13 @@ const WIDTHS_A_DEGREE = 0.6;
 const FEWEST_DEGREES = 12;
 /** Beyond this width the floor rises, since the deck's own thermal shape is no longer a parabola. */
 const LOCAL_WIDTH_M = 0.6;
+/** Below these widths it rises too: what sampling leaves of a rough surface has longer tails than noise. */
+const NARROW_CELLS = 25;
+const NARROW_POINTS = 7;
 /** A kink's size is the rise of its arm, most of which the parabola takes. */
-const KINK_FLOORS = 4;
-/** The share of a broad change that a parabola misses over the whole span. It falls with the window's fourth power. */
-const BROAD_LEAK = 0.15;
+const KINK_SIZES = 4;
+/** A smaller turn cannot bend a span past the default sag limit. */
+const FAINTEST_TURN_MRAD = 0.6;
 /** An edge in the deck may be laid this many points amiss. */
 const MISPLACED_POINTS = 1.5;
 
@@ -25,16 +28,29 @@ const MISPLACED_POINTS = 1.5;
 export function limitMm(fit: Omit<Fit, 'sizeMm'>, residual: Residual, noise: Noise, floorMm: number): number {
   const { shape } = fit;
   const cells = residual.valuesMm.length;
-  const widthFactor = Math.max(1, (shape.width * CELL_M) / LOCAL_WIDTH_M) ** 1.5;
-  const leakMm = BROAD_LEAK * residual.broadMm * Math.min(1, (4 * shape.width) / cells) ** 4;
-  const smoothMm = (floorMm * widthFactor + leakMm) * (shape.kind === 'kink' ? KINK_FLOORS : 1);
-  return Math.max(smoothMm, noiseLimitMm(fit, cells, noise), edgeErrorMm(shape, residual));
+  const narrowness = Math.max(NARROW_CELLS, NARROW_POINTS * residual.spacingCells) / shape.width;
+  const widthFactor = Math.max(1, narrowness ** 0.7, ((shape.width * CELL_M) / LOCAL_WIDTH_M) ** 1.5);
+  const smoothMm = shape.kind === 'kink' ? kinkFloorMm(shape, floorMm) : floorMm * widthFactor;
+  return Math.hypot(Math.max(smoothMm, noiseLimitMm(fit, cells, noise)), edgeErrorMm(shape, residual));
 }
 
 /** The smallest pad of the paper's length that would be reported. */
 export function detectableMm(noise: Noise, cells: number, floorMm: number): number {
   const { norm } = kernelOf(REFERENCE_PAD, noise.memory);
   return Math.max(floorMm, noiseLimitMm({ shape: { ...REFERENCE_PAD, centre: 0 }, norm }, cells, noise));
+}
+
+export function isWide({ width }: Shape): boolean {
+  return width * CELL_M > LOCAL_WIDTH_M;
+}
+
+/** How far a fitted shape stands out from a smooth curve. */
+export function prominenceMm({ shape, sizeMm }: Fit): number {
+  return Math.abs(sizeMm) / (shape.kind === 'kink' ? KINK_SIZES : 1);
+}
+
+function kinkFloorMm({ width }: Shape, floorMm: number): number {
+  return Math.max(KINK_SIZES * floorMm, FAINTEST_TURN_MRAD * width * CELL_M);
 }
 
 /** A Student's t limit: more places to look, and less baseline to know the noise by, both raise it. */

@@ -1,6 +1,6 @@
 import { CELL_M, type Profile } from './profile.js';
 import { blockMeans, dot, halfSine, maxBy, median, orthonormal, powers, range, tabulate } from './series.js';
-import { MATCH_NATS, matchEvidence, peakNear, type Relief, textureOf } from './texture.js';
+import { MATCH_NATS, matchEvidence, peakNear, type Relief, textureAgainst } from './texture.js';
 
 const ANCHOR_SAMPLES = 128;
 /** How far the middle of a pass may be from where it says it is, before that place loses its preference. */
@@ -9,16 +9,22 @@ const ODOMETER_ERROR = 0.003;
 /** A place with this share of the best evidence fits as well as the best. */
 const TIE_SHARE = 0.8;
 const TIE_NATS = 5;
+const SAME_PEAK_CELLS = 3;
+const MOST_PEAKS = 30;
+const MOST_PLACES = 4;
+/** Near the stated place there is less room for a chance likeness, so less evidence will do. */
+const NEAR_MATCH_NATS = MATCH_NATS / 2;
 /** Places tried for a partial pass on a deck with no texture. */
 const SWEEP_PLACES = 100;
 const WHOLE_PASS_SHARE = 0.9;
+const LEAST_OVERLAP = 0.8;
 const SHAPE_BLOCKS = 64;
 const SHAPE_ROUNDS = 4;
 /** The broad shape overrules the stated place only when that misfits by more than drift can, and far more than another. */
 const MISFIT_FLOOR_MM = 0.05;
 const MISFIT_SHARE_OF_RANGE = 0.005;
-const MISFIT_OVER_USUAL = 4;
-const MISFIT_OVER_BEST = 2.5;
+const MISFIT_OVER_USUAL = 3;
+const MISFIT_OVER_BEST = 2;
 
 /** What a pass is laid on. */
 export interface Deck {
@@ -35,9 +41,9 @@ export interface Place {
   evidenceNats: number;
 }
 
-export interface Location extends Place {
-  /** False when the deck looks the same from both ends, so that the stated direction was taken on trust. */
-  directionKnown: boolean;
+interface ShapeFit {
+  place: Place;
+  misfitMm: number;
 }
 
 export function oriented(heightsMm: Float64Array, reversed: boolean): Float64Array {
@@ -48,26 +54,48 @@ export function isWhole(cells: number, deckCells: number): boolean {
   return cells >= WHOLE_PASS_SHARE * deckCells;
 }
 
-/** Finds a pass's direction and place: by the surface texture, else by the broad shape, else as the pass states. */
-export function locate(pass: Profile, deck: Deck, deckTexture: Relief[]): Location {
+/**
+ * The places where a pass may lie, the likeliest first: by the surface texture, else by the broad shape, else as the
+ * pass states. A surface that repeats, or a deck that is the same from both ends, leaves several.
+ */
+export function locate(pass: Profile, deck: Deck, deckTexture: Relief[]): Place[] {
   const matches = [false, true].map((reversed) => matchTexture(pass, deck, deckTexture, reversed));
-  const byPreference = [...matches.map(({ near }) => near), ...matches.map(({ anywhere }) => anywhere)].flat();
-  const bestNats = Math.max(0, ...byPreference.map(({ evidenceNats }) => evidenceNats));
-  const places =
-    bestNats >= MATCH_NATS
-      ? byPreference.filter(({ evidenceNats }) => evidenceNats >= TIE_SHARE * bestNats - TIE_NATS)
-      : blindPlaces(pass, deck);
+  const near = matches.flatMap((match) => match.near);
+  const far = matches.flatMap((match) => match.far).sort((a, b) => b.evidenceNats - a.evidenceNats);
+  const bestOf = (places: Place[]): number => Math.max(0, ...places.map(({ evidenceNats }) => evidenceNats));
+  const bestNats = bestOf([...near, ...far]);
+  if (bestNats >= MATCH_NATS || bestOf(near) >= NEAR_MATCH_NATS) {
+    const tiedWith = (nats: number) => (place: Place) => place.evidenceNats >= TIE_SHARE * nats - TIE_NATS;
+    // A whole pass is nearly always where it says, and a defect weakens the evidence for that place most.
+    const nearBar = isWhole(pass.heightsMm.length, deck.heightsMm.length)
+      ? Math.max(bestOf(near), bestNats / 3)
+      : bestNats;
+    const tied = [...near.filter(tiedWith(nearBar)), ...far.filter(tiedWith(bestNats))];
+    const fitting = fittingShape(pass, deck, tied).map(({ place }) => place);
+    // A glitch or a sag spoils the broad shape, so the best match of texture is always tried.
+    return [...new Set([...fitting.slice(0, MOST_PLACES), maxBy(tied, ({ evidenceNats }) => evidenceNats)])];
+  }
+  const fits = fittingShape(pass, deck, [...statedPlaces(pass, deck), ...sweptPlaces(pass, deck)]);
+  // Of each direction, the stated place if it fits, and otherwise the one that fits best.
+  const rank = ({ place, misfitMm }: ShapeFit): number =>
+    place.shift === statedShift(pass, deck, place.reversed) ? 0 : misfitMm;
+  return fits
+    .sort((a, b) => rank(a) - rank(b))
+    .map(({ place }) => place)
+    .filter((place, i, all) => all.findIndex(({ reversed }) => reversed === place.reversed) === i);
+}
+
+/** How well a pass's broad shape fits where the pass says it is, in the better direction. */
+export function statedMisfitMm(pass: Profile, deck: Deck): number {
+  return Math.min(...statedPlaces(pass, deck).map((place) => misfitAt(pass, deck, place)));
+}
+
+function fittingShape(pass: Profile, deck: Deck, places: Place[]): ShapeFit[] {
   const fits = places.map((place) => ({ place, misfitMm: misfitAt(pass, deck, place) }));
-  const toleranceMm = Math.max(
-    MISFIT_FLOOR_MM,
-    MISFIT_SHARE_OF_RANGE * range(deck.heightsMm),
-    MISFIT_OVER_USUAL * deck.usualMisfitMm,
-    MISFIT_OVER_BEST * Math.min(...fits.map(({ misfitMm }) => misfitMm)),
-  );
-  const plausible = fits.filter(({ misfitMm }) => misfitMm <= toleranceMm);
-  // The first two are the stated place in each direction. Among swept places none is preferred.
-  const chosen = fits.indexOf(plausible[0]) < 2 ? plausible[0] : maxBy(plausible, ({ misfitMm }) => -misfitMm);
-  return { ...chosen.place, directionKnown: plausible.every(({ place }) => place.reversed === chosen.place.reversed) };
+  const usualMm = deck.usualMisfitMm * Math.min(1, pass.heightsMm.length / deck.heightsMm.length) ** 1.5;
+  const driftMm = Math.max(MISFIT_FLOOR_MM, MISFIT_SHARE_OF_RANGE * range(deck.heightsMm), MISFIT_OVER_USUAL * usualMm);
+  const toleranceMm = driftMm + MISFIT_OVER_BEST * Math.min(...fits.map(({ misfitMm }) => misfitMm));
+  return fits.filter(({ misfitMm }) => misfitMm <= toleranceMm);
 }
 
 /** The typical size of a residual, less drift and temperature, and whatever local defects it holds. */
@@ -93,27 +121,29 @@ function matchTexture(
   deck: Deck,
   deckTexture: Relief[],
   reversed: boolean,
-): Record<'near' | 'anywhere', Place[]> {
+): Record<'near' | 'far', Place[]> {
   const cells = pass.heightsMm.length;
   const { firstShift, shifts } = shiftRange(pass, deck);
-  const texture = textureOf(
-    oriented(pass.heightsMm, reversed),
-    deckTexture.map(({ scale }) => scale),
-  );
+  const texture = textureAgainst(oriented(pass.heightsMm, reversed), deckTexture);
   const search = { centre: cells >> 1, samples: ANCHOR_SAMPLES, firstShift, shifts };
   const evidence = matchEvidence(texture, deckTexture, search);
-  const placeAt = (index: number): Place[] =>
-    index < 0 ? [] : [{ reversed, shift: firstShift + index, evidenceNats: evidence[index] }];
   const radius = Math.round(START_ERROR_CELLS + (ODOMETER_ERROR * cells) / 2);
-  return {
-    near: placeAt(peakNear(evidence, statedShift(pass, deck, reversed) - firstShift, radius)),
-    anywhere: placeAt(evidence.indexOf(evidence.reduce((a, b) => Math.max(a, b)))),
-  };
+  const near = peakNear(evidence, statedShift(pass, deck, reversed) - firstShift, radius);
+  const least = Math.max(NEAR_MATCH_NATS, TIE_SHARE * evidence.reduce((a, b) => Math.max(a, b)));
+  const far = [...evidence.keys()]
+    .filter((i) => evidence[i] >= least && Math.abs(i - near) > SAME_PEAK_CELLS)
+    .filter((i) =>
+      evidence.subarray(Math.max(0, i - SAME_PEAK_CELLS), i + SAME_PEAK_CELLS).every((v) => v <= evidence[i]),
+    )
+    .sort((a, b) => evidence[b] - evidence[a])
+    .slice(0, MOST_PEAKS);
+  const placeAt = (index: number): Place => ({ reversed, shift: firstShift + index, evidenceNats: evidence[index] });
+  return { near: near < 0 ? [] : [placeAt(near)], far: far.map(placeAt) };
 }
 
-/** The shifts at which at least half of the shorter profile overlaps the other. */
+/** The shifts at which most of the shorter profile overlaps the other. More freedom could slide a defect off the deck. */
 function shiftRange(pass: Profile, deck: Deck): { firstShift: number; shifts: number } {
-  const overlap = Math.min(pass.heightsMm.length, deck.heightsMm.length) >> 1;
+  const overlap = Math.round(LEAST_OVERLAP * Math.min(pass.heightsMm.length, deck.heightsMm.length));
   const firstShift = overlap - pass.heightsMm.length;
   return { firstShift, shifts: deck.heightsMm.length - overlap - firstShift + 1 };
 }
@@ -126,14 +156,16 @@ function statedShift(pass: Profile, deck: Deck, reversed: boolean): number {
   return reversed ? deck.heightsMm.length - pass.heightsMm.length - fromStart : fromStart;
 }
 
-function blindPlaces(pass: Profile, deck: Deck): Place[] {
-  const both = (shiftOf: (reversed: boolean) => number): Place[] =>
-    [false, true].map((reversed) => ({ reversed, shift: shiftOf(reversed), evidenceNats: 0 }));
-  const stated = both((reversed) => statedShift(pass, deck, reversed));
-  if (isWhole(pass.heightsMm.length, deck.heightsMm.length)) return stated;
+function statedPlaces(pass: Profile, deck: Deck): Place[] {
+  return [false, true].map((reversed) => ({ reversed, shift: statedShift(pass, deck, reversed), evidenceNats: 0 }));
+}
+
+function sweptPlaces(pass: Profile, deck: Deck): Place[] {
+  if (isWhole(pass.heightsMm.length, deck.heightsMm.length)) return [];
   const slack = deck.heightsMm.length - pass.heightsMm.length;
-  const swept = Array.from({ length: SWEEP_PLACES + 1 }, (_, i) => both(() => Math.round((slack * i) / SWEEP_PLACES)));
-  return [...stated, ...swept.flat()];
+  return Array.from({ length: SWEEP_PLACES + 1 }, (_, i) => Math.round((slack * i) / SWEEP_PLACES)).flatMap((shift) =>
+    [false, true].map((reversed) => ({ reversed, shift, evidenceNats: 0 })),
+  );
 }
 
 function misfitAt(pass: Profile, deck: Deck, { reversed, shift }: Place): number {

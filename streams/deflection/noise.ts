@@ -7,6 +7,7 @@ import type { Shape } from './shapes.js';
 const STEPS = [1, 2, 4, 8, 16];
 /** The width of the defect that a scale sees best, in its points. */
 export const SCALE_POINTS = 10;
+export const WIDEST_CELLS = 2 * SCALE_POINTS * STEPS[STEPS.length - 1];
 /** The paper's pad, by which a baseline's sensitivity is stated. */
 export const REFERENCE_PAD: Omit<Shape, 'centre'> = { kind: 'bump', width: 39, ramp: 4 };
 const MEMORIES = [1, 0.95, 0.85, 0.6];
@@ -43,7 +44,7 @@ export function measureNoise(residuals: Float64Array[], memory: number, cells: n
   const shortest = Math.min(...residuals.map(({ length }) => length));
   const steps = stepsFor(shortest);
   const probes: Noise['probes'] = [];
-  const widest = Math.min(2 * SCALE_POINTS * steps[steps.length - 1], shortest / WINDOW_WIDTHS);
+  const widest = Math.min(WIDEST_CELLS, shortest / WINDOW_WIDTHS);
   for (let width = NARROWEST_PROBE; width <= widest; width *= 2) {
     const sharp = Math.max(1, SHARP_RAMP * width);
     const noiseOf = (kind: Shape['kind'], ramp: number): number =>

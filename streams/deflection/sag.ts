@@ -48,12 +48,15 @@ export function judgeSag(reading: SagReading, healthy: SagReading[], spanM: numb
   if (healthy.length < FEWEST_FOR_SCATTER) return { sizeMm, limitMm: floorMm, corrected };
   const scatterMm = Math.sqrt((dot(errorsMm, errorsMm) / degrees) * (1 + leverage));
   const leastMm = floorMm ?? (1000 * spanM) / SPAN_OVER_LIMIT[corrected ? 'corrected' : 'uncorrected'];
-  return { sizeMm, limitMm: Math.max(leastMm, scatterMultiple(degrees) * scatterMm), corrected };
+  return { sizeMm, limitMm: Math.max(leastMm, scatterMultiple(degrees, corrected) * scatterMm), corrected };
 }
 
-/** A few passes may understate the scatter by half or more, so the multiple falls from 8 at five passes towards 4.5. */
-function scatterMultiple(degrees: number): number {
-  return 4.5 + 14 / degrees;
+/**
+ * A few passes may understate the scatter by half or more, so the multiple falls as they grow in number. Uncorrected
+ * scatter is mostly the weather's, which has shorter tails than drift.
+ */
+function scatterMultiple(degrees: number, corrected: boolean): number {
+  return corrected ? 4.5 + 14 / degrees : 4 + 8 / degrees;
 }
 
 interface Prediction {

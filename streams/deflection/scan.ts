@@ -1,7 +1,7 @@
+import type { Guess } from './fit.js';
 import { bandOf, type Network, normaliseBand, RESIDUAL_CLASSES, type ResidualClass } from './network.js';
 import { type Noise, SCALE_POINTS, stepsFor } from './noise.js';
 import { clamp, tabulate } from './series.js';
-import type { Shape } from './shapes.js';
 
 /** The network sees a defect at the floor as this many times the noise, however quiet the trolley. */
 const FLOOR_NOISES = 6;
@@ -23,9 +23,6 @@ export interface Scan {
   probabilities: Float32Array;
 }
 
-/** A place, and a scale, at which the network sees something. */
-export type Proposal = Pick<Shape, 'centre' | 'width'>;
-
 export function bandsOf(residualMm: Float64Array, noise: Noise, floorMm: number): Band[] {
   return stepsFor(residualMm.length)
     .slice(0, noise.bandsMm.length)
@@ -39,10 +36,11 @@ export function classify(bands: Band[], network: Network): Scan[] {
   return bands.map(({ step, series }) => ({ step, probabilities: network.scan(series) }));
 }
 
-export function proposalsOf(scans: Scan[]): Proposal[] {
+/** The places, and the scales, at which the network sees something. */
+export function proposalsOf(scans: Scan[]): Guess[] {
   return scans.flatMap((scan) => {
     const scores = scoresOf(scan);
-    const proposals: Proposal[] = [];
+    const proposals: Guess[] = [];
     for (let point = 0; point < scores.length; point++) {
       if (scores[point] < LIKELY) continue;
       const near = scores.subarray(Math.max(0, point - PEAK_POINTS), point + PEAK_POINTS + 1);

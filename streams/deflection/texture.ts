@@ -8,9 +8,15 @@ const SCALES_IN_SPAN = 24;
 /** Neighbouring fourth differences overlap, so this many count as one independent sample. */
 const SAMPLES_AN_INDEPENDENT = 2.6;
 const FEWEST_SAMPLES = 8;
-const HIGHEST_SHARED = 0.99;
+/** Caps the evidence, so that of two equally good places neither wins by falling nearer to a whole cell. */
+const HIGHEST_SHARED = 0.95;
 /** Relief beyond this many spreads is compressed, so that a new defect cannot outvote the surface. */
 const LINEAR_SPREADS = 2;
+
+const FOREIGN_HEIGHTS = 1.5;
+/** What a peak at the edge of a search loses: a share of its evidence, and the nats of three standard deviations. */
+const FARTHEST_DISCOUNT = 0.3;
+const FARTHEST_NATS = 4.5;
 
 /** Evidence, in nats, that two stretches of texture are the same piece of deck and not a chance likeness. */
 export const MATCH_NATS = 25;
@@ -19,6 +25,7 @@ export const MATCH_NATS = 25;
 export interface Relief {
   scale: number;
   faintestMm: number;
+  highestMm: number;
   valuesMm: Float64Array;
 }
 
@@ -29,11 +36,21 @@ export function scalesFor(cells: number, spacingCells: number): number[] {
   return scales;
 }
 
-export function textureOf(heightsMm: Float64Array, scales: number[]): Relief[] {
+/** A pass's texture at the deck's scales. Relief higher than any on the deck is a defect or a glitch, and is left out. */
+export function textureAgainst(heightsMm: Float64Array, deck: Relief[]): Relief[] {
+  const scales = deck.map(({ scale }) => scale);
+  return textureOf(
+    heightsMm,
+    scales,
+    deck.map(({ highestMm }) => FOREIGN_HEIGHTS * highestMm),
+  );
+}
+
+export function textureOf(heightsMm: Float64Array, scales: number[], ceilingsMm?: number[]): Relief[] {
   const sums = new Float64Array(heightsMm.length + 1);
   for (let i = 0; i < heightsMm.length; i++) sums[i + 1] = sums[i] + heightsMm[i];
   const faintestMm = FAINTEST_MM + FAINTEST_SHARE * range(heightsMm);
-  return scales.map((scale) => {
+  return scales.map((scale, index) => {
     const valuesMm = new Float64Array(heightsMm.length).fill(Number.NaN);
     const margin = 2.5 * scale;
     const inner = valuesMm.subarray(margin, heightsMm.length - margin + 1);
@@ -42,9 +59,19 @@ export function textureOf(heightsMm: Float64Array, scales: number[]): Relief[] {
       inner[i] = (outer + 10 * (sums[i + 3 * scale] - sums[i + 2 * scale])) / (scale * Math.sqrt(70));
     }
     const knee = LINEAR_SPREADS * Math.max(faintestMm, spread(inner));
-    for (let i = 0; i < inner.length; i++) inner[i] = (knee * inner[i]) / Math.sqrt(Math.hypot(knee, inner[i]) * knee);
-    return { scale, faintestMm, valuesMm };
+    const ceilingMm = ceilingsMm?.[index] ?? Number.POSITIVE_INFINITY;
+    let highestMm = faintestMm;
+    for (let i = 0; i < inner.length; i++) {
+      highestMm = Math.max(highestMm, Math.abs(inner[i]));
+      inner[i] = Math.abs(inner[i]) > ceilingMm ? Number.NaN : compress(inner[i], knee);
+    }
+    return { scale, faintestMm, highestMm, valuesMm };
   });
+}
+
+function compress(value: number, knee: number): number {
+  const size = Math.abs(value);
+  return size <= knee ? value : Math.sign(value) * knee * (1 + Math.log(size / knee) / 2);
 }
 
 export interface Search {
@@ -103,14 +130,15 @@ function likeness(template: Float64Array, { scale, valuesMm, faintestMm }: Relie
   return (-(count / SAMPLES_AN_INDEPENDENT - 1) / 2) * Math.log(1 - HIGHEST_SHARED * shared);
 }
 
-/** The index of the best evidence, when that of index `i` is discounted by its distance from `expected`. */
+/** The best peak of the evidence within `radius` of `expected`, nearer ones being preferred, or -1 if none is. */
 export function peakNear(evidence: Float64Array, expected: number, radius: number): number {
   let peak = -1;
   let best = Number.NEGATIVE_INFINITY;
   for (let i = Math.max(0, expected - radius); i <= Math.min(evidence.length - 1, expected + radius); i++) {
+    if (evidence[i - 1] > evidence[i] || evidence[i + 1] > evidence[i]) continue;
     const distance = Math.abs(i - expected) / radius;
     // The share breaks the tie between the repeats of a periodic surface, however strong.
-    const score = evidence[i] * (1 - 0.15 * distance) - 4.5 * distance ** 2;
+    const score = evidence[i] * (1 - FARTHEST_DISCOUNT * Math.sqrt(distance)) - FARTHEST_NATS * distance ** 2;
     if (score > best) [peak, best] = [i, score];
   }
   return peak;

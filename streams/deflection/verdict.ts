@@ -1,6 +1,9 @@
 import type { DeflectionSettings } from '../model/settings/deflection.js';
-import { type Explanation, type Feature, MOST_FEATURES } from './features.js';
-import { detectableMm } from './limits.js';
+import type { Explanation } from './features.js';
+import { WINDOW_WIDTHS } from './fit.js';
+import { detectableMm, isWide } from './limits.js';
+import { isWhole } from './locate.js';
+import type { Feature } from './measure.js';
 import type { ClassifiedPass } from './messages.js';
 import { CELL_M, type Fault, metres } from './profile.js';
 import { isSamePlace } from './register.js';
@@ -16,6 +19,7 @@ const SHORTEST_BEND_CELLS = 25;
 const GLITCH_LIMITS = 1.5;
 /** A shape this many times its limit is a change, even if the network cannot say of what kind. */
 const UNDENIABLE_LIMITS = 2;
+const CLEAN_PURITY = 0.8;
 /** A pass that could hide a defect this many times larger than the baseline could says too little. */
 const BLIND_MULTIPLE = 3;
 /** So does one that matches no texture, and is this many times noisier. */
@@ -36,15 +40,20 @@ export function positionOf({ baseline, residual }: ClassifiedPass, cell: number)
 /** Sorts a pass's features into damage and glitches. `earlier` are the breaks that passes before it showed. */
 export function verdictOf(
   pass: ClassifiedPass,
-  { features, noise }: Explanation,
+  explanation: Explanation,
   earlier: Suspect[],
   { smallestDefectMm }: DeflectionSettings,
 ): Verdict {
+  const { noise } = explanation;
   const cells = pass.residual.valuesMm.length;
+  const matched = pass.aligned.evidenceNats >= MATCH_NATS;
+  // A partial pass that no texture has placed may lie on the wrong part of the camber.
+  const placed = matched || isWhole(cells, pass.baseline.heightsMm.length);
+  const features = explanation.features.filter(({ shape }) => placed || !isWide(shape));
   const sensitivity = { detectableMm: detectableMm(noise, cells, smallestDefectMm) };
   const blindness = sensitivity.detectableMm / detectableMm(pass.baseline.noise ?? noise, cells, smallestDefectMm);
-  const unmatched = pass.baseline.textured && pass.aligned.evidenceNats < MATCH_NATS;
-  if (features.length > MOST_FEATURES || (unmatched && (blindness > UNMATCHED_MULTIPLE || features.length > 0))) {
+  const unmatched = pass.baseline.textured && !matched;
+  if (explanation.crowded || (unmatched && blindness > UNMATCHED_MULTIPLE)) {
     const reason = 'it cannot be aligned with the baseline: it may be of another span or another track';
     return { ...sensitivity, defects: [], suspects: [], fault: { reason } };
   }
@@ -62,7 +71,10 @@ export function verdictOf(
       Math.abs(feature.sizeMm) >= feature.limitMm * (isGlitchLike(feature, pass) ? GLITCH_LIMITS : UNDENIABLE_LIMITS),
   );
   const verdict = { ...sensitivity, defects: features.filter(isDefect), suspects: doubts.map(suspectOf) };
-  if (doubts.length > 0) return { ...verdict, defects: [], fault: { reason: describe(doubts[0], pass) } };
+  if (doubts.length > 0) {
+    const defects = verdict.defects.filter((defect) => doubts.every((doubt) => isClearOf(defect, doubt)));
+    return { ...verdict, defects, fault: { reason: describe(doubts[0], pass) } };
+  }
   if (blindness <= BLIND_MULTIPLE) return verdict;
   const reason = `it is so much noisier than the baseline that it could hide ${sensitivity.detectableMm.toFixed(2)} mm`;
   return { ...verdict, fault: { reason } };
@@ -71,6 +83,12 @@ export function verdictOf(
 function isGlitchLike({ shape }: Feature, { residual }: ClassifiedPass): boolean {
   if (shape.kind === 'bump') return shape.width < SPIKE_POINTS * residual.spacingCells;
   return shape.kind === 'step' || shape.ramp < SHORTEST_BEND_CELLS;
+}
+
+/** A glitch can leave shapes of its own nearby. A clean pad or dip far from it is still reported. */
+function isClearOf({ shape, purity }: Feature, doubt: Feature): boolean {
+  const apart = Math.abs(shape.centre - doubt.shape.centre);
+  return shape.kind === 'bump' && purity >= CLEAN_PURITY && apart > WINDOW_WIDTHS * shape.width;
 }
 
 function isSameBreak(a: Suspect, b: Suspect): boolean {

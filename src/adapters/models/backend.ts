@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as tfCore from '@tensorflow/tfjs-core';
+import { InputError } from '../../../streams/model/input-error.js';
 
 export type Tf = typeof tfCore;
 
@@ -13,6 +14,8 @@ const require = createRequire(import.meta.url);
 
 export async function loadWasm(): Promise<Backend> {
   const tf: Tf = require('@tensorflow/tfjs-core');
+  // Its warnings, such as those for a second copy inside tfjs-node, are nothing that a user can act on.
+  tf.enableProdMode();
   require('@tensorflow/tfjs-backend-wasm');
   if (!(await tf.setBackend('wasm'))) throw new Error("TensorFlow.js's WASM backend did not start");
   return { name: 'wasm', tf };
@@ -35,6 +38,11 @@ export function compute(tf: Tf, operations: () => tfCore.Tensor): Float32Array {
   return values;
 }
 
-export function loadTrainingBackend(): Promise<Backend> {
-  return loadTfjsNode().catch(loadWasm);
+export function loadTrainingBackend(wanted?: Backend['name']): Promise<Backend> {
+  if (wanted === 'wasm') return loadWasm();
+  return loadTfjsNode().catch((error: Error) => {
+    if (wanted === undefined) return loadWasm();
+    const [cause] = error.message.split('\n');
+    throw new InputError(`--backend: tfjs-node does not work here (${cause}). Install it, or use --backend wasm.`);
+  });
 }

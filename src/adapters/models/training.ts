@@ -39,16 +39,19 @@ export interface Trained {
   validation: Evaluation;
 }
 
-export interface TrainingPlan {
-  classCount: number;
-  /** Called once for each epoch. */
-  training(): Example[];
-  validation: Example[];
+export interface TrainingSettings {
   epochs: number;
   /** How many epochs may pass without a lower validation loss. */
   patience: number;
   seed: number;
   onEpoch?(epoch: number, validation: Evaluation): void;
+}
+
+export interface TrainingPlan extends TrainingSettings {
+  classCount: number;
+  /** Called once for each epoch. */
+  training(): Example[];
+  validation: Example[];
 }
 
 export async function train(tf: Tf, plan: TrainingPlan): Promise<Trained> {

@@ -1,0 +1,41 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { loadNetworks } from '../../src/adapters/models/index.js';
+import { learnedSpan, PAPER_DECK, paperPasses } from '../support/deflection.js';
+import { passCsv } from '../support/logger-files.js';
+import { runCli, scratchFolder } from '../support/service.js';
+
+function labelledFolder(classes: ReturnType<typeof paperPasses>) {
+  const folder = scratchFolder();
+  for (const { name, passes } of classes) {
+    mkdirSync(join(folder, name));
+    for (const pass of passes) writeFileSync(join(folder, name, `${pass.timeMs}.csv`), passCsv(pass));
+  }
+  return folder;
+}
+
+it('trains on labelled passes, and a structure names its defects by that model', async () => {
+  const folder = labelledFolder(paperPasses(3).filter(({ name }) => name === 'intact' || name === 'damage-1-2'));
+  const model = join(folder, 'model.json');
+  const { stdout, stderr } = await runCli(['train', folder, '--out', model, '--epochs', '8', '--backend', 'wasm']);
+  expect(stderr).toContain('Epoch 8 of 8');
+  // One whole pass of each class validates: 341 windows.
+  const counts = /^ *damage-1-2 +(\d+) +(\d+)$/m.exec(stdout)?.slice(1).map(Number) ?? [];
+  expect(counts[0] + counts[1]).toBe(341);
+
+  const { span, run } = learnedSpan(await loadNetworks(), PAPER_DECK, { model });
+  const defects = [4.85, 8].map((positionM) => ({ kind: 'pad' as const, positionM, sizeMm: 2 }));
+  const labels = span
+    .send(run({ defects, temperatureC: undefined }))
+    .map((one) => one.kind === 'deflection' && one.label);
+  expect(labels).toEqual(['damage-1-2', undefined]);
+});
+
+it('says what is wrong with a folder before it trains', async () => {
+  const [intact, damaged] = paperPasses(2);
+  const refusal = (text: string) => ({ stderr: expect.stringContaining(text) });
+  await expect(runCli(['train', labelledFolder([damaged])])).rejects.toMatchObject(refusal('a subfolder "intact"'));
+  const unchanged = labelledFolder([intact, { ...intact, name: 'cracked' }]);
+  await expect(runCli(['train', unchanged])).rejects.toMatchObject(refusal('No pass of "cracked" differs'));
+});
