@@ -99,6 +99,11 @@ function averageCells(series: Series, grid: Grid, target: Float64Array, offset: 
   const width = (grid.cellMs * series.sampleRateHz) / 1000;
   // A sample stands for half a period to either side of its time.
   const origin = ((grid.startMs - series.startMs) * series.sampleRateHz) / 1000 + 0.5;
+  const [start, samples] = [Math.round(origin), Math.round(width)];
+  const aligned = Math.abs(origin - start) + grid.cells * Math.abs(width - samples) < ROUNDING;
+  if (aligned && start >= 0 && start + grid.cells * samples <= values.length) {
+    return averageWholeSamples(values.subarray(start), samples, target.subarray(offset, offset + grid.cells));
+  }
   let empty = 0;
   for (let cell = 0; cell < grid.cells; cell++) {
     const from = origin + cell * width;
@@ -112,6 +117,21 @@ function averageCells(series: Series, grid: Grid, target: Float64Array, offset: 
     }
     if (Number.isNaN(sum)) empty++;
     target[offset + cell] = sum / width;
+  }
+  return empty;
+}
+
+/** The same for a logger whose samples line up with the grid, as the only logger's always do. This is the hot loop. */
+function averageWholeSamples(values: Float64Array, samples: number, means: Float64Array): number {
+  const scale = 1 / samples;
+  let empty = 0;
+  for (let cell = 0, i = 0; cell < means.length; cell++) {
+    const end = i + samples;
+    let sum = 0;
+    for (; i + 3 < end; i += 4) sum += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]);
+    for (; i < end; i++) sum += values[i];
+    if (Number.isNaN(sum)) empty++;
+    means[cell] = sum * scale;
   }
   return empty;
 }

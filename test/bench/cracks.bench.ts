@@ -15,6 +15,8 @@ import {
   framesOf,
   harshConditions,
   prepareTrial,
+  sampled,
+  sightedGauges,
   TRIALS,
   type Trial,
   type Watcher,
@@ -29,6 +31,7 @@ const SEEDS = Array.from({ length: 10 }, (_, index) => 9001 + index);
 const GAUGES_PER_LAYOUT = 4;
 const HEALTHY_DAYS_PER_LAYOUT = 3;
 const HOUR_S = 3600;
+const WEEK_S = 168 * HOUR_S;
 const METHODS = ['Spanwatch', ...CRACK_PEERS.map(({ name }) => name)];
 
 /** For each structure, the sizes tried on one gauge alone, and those tried as a loss of stiffness. */
@@ -186,17 +189,6 @@ function healthy(structure: 'bridge' | 'crane') {
   );
 }
 
-/** The gauges that can show a change of `size`, in random order. */
-function sightedGauges(trial: Trial, size: number) {
-  const { gauges } = trial.restore().report();
-  const isSighted = (name: string) =>
-    gauges.some(({ channel, detectableChange }) => channel === name && (detectableChange ?? 1) < size / 2);
-  return trial
-    .pick(gauges.length)
-    .map(({ name }) => name)
-    .filter(isSighted);
-}
-
 function trialsOfEach(layouts: number) {
   const structures = Object.keys(TRIALS) as StructureKind[];
   return structures.map((structure) => SEEDS.slice(0, layouts).map((seed) => prepareTrial({ structure, seed })));
@@ -246,13 +238,22 @@ const HARD_CASES: Record<string, (trial: Trial, gauges: string[]) => Outcome> = 
             { type: 'crack', gauge: a, change: 0.15 },
             { type: 'crack', gauge: b, change: 0.15, atS: 1800 },
           ],
-          4500,
+          2 * 1800,
         )
         .named(),
       [a, b],
     ),
-  'A section that softens to +15% over 6 h': (trial, [gauge]) =>
-    outcomeOf(trial.run([{ type: 'crack', gauge, change: 0.15, growS: 6 * HOUR_S }], 6 * HOUR_S).named(), [gauge]),
+  'A section that softens to +15% over 3 weeks, seen for 2 min in 6 h': (trial, [gauge]) => {
+    const future = trial.future([{ type: 'crack', gauge, change: 0.15, growS: 3 * WEEK_S }]);
+    return outcomeOf(
+      trial
+        .restore()
+        .feed(sampled(future, 3 * WEEK_S, 120, 6 * HOUR_S))
+        .flush()
+        .named(),
+      [gauge],
+    );
+  },
   'A gauged member severed': (trial, [gauge]) =>
     outcomeOf(trial.run([{ type: 'sever', member: gauge }]).named(), [gauge]),
 };

@@ -30,6 +30,14 @@ export function* framesOf(source: Source, seconds: number) {
   for (let left = seconds; left > 0; left -= 60) yield source.next(Math.min(60, left));
 }
 
+/** Triggered records: `recordS` out of every `everyS`. */
+export function* sampled(simulator: StrainSimulator, seconds: number, recordS: number, everyS: number) {
+  for (let left = seconds; left > 0; left -= everyS) {
+    yield simulator.next(recordS);
+    simulator.skip(everyS - recordS);
+  }
+}
+
 /** The production strain stage, driven by hand. */
 export function createWatcher(settings?: StructureSettingsInput, state: StrainState = newStrainState(settings)) {
   const run = drive(strainStage.operator(state));
@@ -139,4 +147,15 @@ export function withGains(frames: Iterable<StrainFrame>, gains: Record<string, n
     }
     return scaled;
   });
+}
+
+/** The gauges that can show half of a change of `size`, in random order. */
+export function sightedGauges(trial: Trial, size: number) {
+  const { gauges } = trial.restore().report();
+  const isSighted = (name: string) =>
+    gauges.some(({ channel, detectableChange }) => channel === name && (detectableChange ?? 1) < size / 2);
+  return trial
+    .pick(gauges.length)
+    .map(({ name }) => name)
+    .filter(isSighted);
 }

@@ -1,3 +1,4 @@
+import { mixDistance } from './load-mix.js';
 import { median, sumOf } from './matrix.js';
 import { compare, learnPartners, type Partners, type Response, responseOf } from './partners.js';
 import { type ChangePoint, scatterOf, weightOf } from './points.js';
@@ -32,6 +33,9 @@ export interface Baseline {
   effectiveFolds: number;
   /** True if all gauges have the same signal but for scale, as on a test rig. */
   onePattern: boolean;
+  briskness: number;
+  /** The typical `mixDistance` of a fold from the whole. */
+  mixScatter: number;
   /** How many separate crossings or lifts it is worth. */
   loadings: number;
 }
@@ -72,6 +76,11 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
       partners.unexplained[k],
     ),
   );
+  const squares = gauges.map((_, k) => total[k * size + k]);
+  const mixes = matrices.map((matrix, fold) => ({
+    change: mixDistance(matrix, squares, [...gauges.keys()]),
+    weight: folds[fold].load,
+  }));
   return {
     fromMs,
     toMs,
@@ -79,11 +88,13 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
     folds,
     partners,
     heldOut,
-    squares: gauges.map((_, k) => total[k * size + k]),
+    squares,
+    mixScatter: scatterOf(mixes),
     rows,
     load,
     blockLoad: typicalBlockLoad(folds),
     loadings: loadingsIn(folds),
+    briskness: briskness(whole),
     onePattern: isOnePattern(whole),
     effectiveFolds: load ** 2 / sumOf(folds, (fold) => fold.load ** 2),
   };

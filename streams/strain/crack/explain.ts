@@ -1,8 +1,9 @@
 import type { Baseline } from './baseline.js';
+import { mixDistance } from './load-mix.js';
 import { MAX_MARGIN, marginOf } from './margin.js';
 import { median, sumOf } from './matrix.js';
 import { type Comparison, compare, dropReference, type Response, responseOf } from './partners.js';
-import { type Segment, toMatrix } from './segment.js';
+import { briskness, type Segment, squaresOf, toMatrix } from './segment.js';
 
 /** One gauge over some recent data, beside what the baseline leads us to expect of it. */
 export interface Reading extends Response {
@@ -33,6 +34,8 @@ export interface Explanation extends Survey {
   /** The gauges that had to be taken out of the partners, each read against the rest. */
   moved: Reading[];
   /** True if the steady gauges relate to each other as they did in the baseline. */
+  quiet: boolean;
+  /** True also if what they show is the far field of a large change. */
   familiar: boolean;
 }
 
@@ -64,24 +67,27 @@ export function survey(baseline: Baseline, segment: Segment, minChange: number):
  */
 export function explain(baseline: Baseline, segment: Segment, known: number[], minChange: number): Explanation {
   let { comparison, steady } = survey(baseline, segment, minChange);
-  if (steady.length < 2) return { comparison, steady, moved: [], familiar: false };
+  if (steady.length < 2) return { comparison, steady, moved: [], quiet: false, familiar: false };
   const budget = Math.max(1, Math.min(MAX_MOVED, Math.floor(steady.length / 3))) + Math.max(0, known.length - 1);
   const strongest = mostDisturbed(steady).disturbance;
   const moved: number[] = [];
   while (steady.length > 1) {
     const cracked = steady.find(({ place }) => known.includes(place));
     if (!cracked && (moved.length >= budget || isQuiet(steady))) break;
-    const { place } = cracked ?? mostDisturbed(steady);
+    const { place } =
+      cracked ?? (steady.length === 2 ? furtherFromBaseline(baseline, segment, steady) : mostDisturbed(steady));
     moved.push(place);
     dropReference(comparison, place);
     steady = readGauges(baseline, segment, comparison, [...comparison.references], minChange);
   }
   const readings = readGauges(baseline, segment, comparison, moved, minChange);
+  const quiet = isQuiet(steady);
   return {
     comparison,
     moved: readings,
     steady,
-    familiar: isQuiet(steady) || isFarField(steady, readings[0], strongest),
+    quiet,
+    familiar: quiet || isFarField(steady, readings[0], strongest),
   };
 }
 
@@ -91,6 +97,15 @@ function isFarField(steady: Reading[], lead: Reading, strongest: number): boolea
     mostDisturbed(steady).disturbance < FAR_FIELD.disturbance * strongest &&
     median(changes) < FAR_FIELD.change * Math.min(1, Math.abs(lead.change))
   );
+}
+
+/** Two gauges disturb each other equally. Only their own strength can hint at which one changed. */
+function furtherFromBaseline(baseline: Baseline, segment: Segment, [a, b]: Reading[]): Reading {
+  const drift = ({ place }: Reading): number =>
+    Math.abs(
+      Math.log(((squaresOf(segment, baseline.gauges[place]) / segment.rows) * baseline.rows) / baseline.squares[place]),
+    );
+  return drift(a) > drift(b) ? a : b;
 }
 
 export function mostDisturbed(readings: Reading[]): Reading {
@@ -114,6 +129,8 @@ function readGauges(
   const loadShare = sumOf(others, (k) => products[k * size + k]) / sumOf(others, (k) => baseline.squares[k]);
   // Noise grows with time and a partner's error with load. The larger share covers any mixture of the two.
   const residualShare = Math.max(segment.rows / baseline.rows, loadShare);
+  const mix = mixDistance(products, baseline.squares, others);
+  const brisk = briskness(segment);
   return places.map((place) => {
     const { change, partnerSquares, residualSquares, misfitSquares } = responseOf(comparison, place);
     const heldOut = baseline.heldOut[place];
@@ -123,7 +140,16 @@ function readGauges(
     const misfit = ownMisfit / expectedSquares;
     const exposure = partnerSquares / heldOut.partnerSquares / loadShare;
     const share = loadShare * Math.min(exposure, MAX_EXPOSURE);
-    const margin = marginOf(baseline, place, { share, growth, misfit, unpredicted: ownMisfit / partnerSquares });
+    const usual = { share, growth, mix, exposure, brisk };
+    const margin = marginOf(baseline, place, {
+      share,
+      growth,
+      mix,
+      exposure,
+      brisk,
+      misfit,
+      unpredicted: ownMisfit / partnerSquares,
+    });
     const excessSquares = residualSquares - Math.min(misfitSquares, ORDINARY_MISFIT * expectedSquares);
     return {
       place,
@@ -135,7 +161,7 @@ function readGauges(
       misfit,
       exposure,
       margin: Math.max(minChange, margin),
-      usualMargin: Math.max(minChange, marginOf(baseline, place, { share, growth })),
+      usualMargin: Math.max(minChange, marginOf(baseline, place, usual)),
       disturbance: excessSquares / (unexplained[place] * residualShare),
     };
   });

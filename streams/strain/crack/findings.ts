@@ -15,10 +15,11 @@ type Evidence = Omit<CrackFinding, 'kind' | 'subject' | 'atMs' | 'updatedMs' | '
 
 /** A gauge that stopped responding no earlier than this before its neighbours moved may be on the severed member. */
 const COINCIDENCE_MS = 120_000;
+const REVIEW_STEPS = 12;
 
 /** Raises a finding for each member that a horizon shows to have changed, and tells whether there was one. */
 export function raiseFindings(state: CrackState, first: Inquiry, context: DetectorContext): boolean {
-  const inquiry = sinceOnset(first);
+  const inquiry = isOldNews(state, first) ? undefined : sinceOnset(first);
   const found = inquiry ? diagnose(state, inquiry) : [];
   const atMs = first.horizon.segment.toMs;
   for (const evidence of found) {
@@ -28,6 +29,15 @@ export function raiseFindings(state: CrackState, first: Inquiry, context: Detect
     context.emit({ type: 'finding', finding: { ...finding } });
   }
   return found.length > 0;
+}
+
+/** The neighbours of a known crack move in every horizon. They are looked into again only over the longer ones. */
+function isOldNews({ findings }: CrackState, { horizon, movers }: Inquiry): boolean {
+  if (findings.length === 0 || horizon.steps >= REVIEW_STEPS) return false;
+  const listed = findings.flatMap((finding) => [finding, ...finding.neighbours]);
+  const asListed = (mover: Mover): boolean =>
+    listed.some(({ channel, change }) => channel === mover.channel && Math.abs(change - mover.change) < mover.margin);
+  return movers.every((mover) => !mover.changed || asListed(mover));
 }
 
 /** A horizon that straddles the onset blurs which gauge the others follow, so only what came after it is used. */

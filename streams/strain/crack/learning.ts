@@ -1,4 +1,6 @@
 import { type Baseline, fitBaseline, isOnePattern, loadingsIn, novelty } from './baseline.js';
+import { marginOf } from './margin.js';
+import { median } from './matrix.js';
 import { compact, merge, peakRms, type Segment, segmentsToKeep } from './segment.js';
 
 /** A baseline in the making. */
@@ -32,6 +34,9 @@ const VARIED_LOADINGS = 20;
 const SETTLED_NOVELTY = 1.25;
 /** ...a demand that eases as time passes, so that every loaded structure gets a baseline within hours. */
 const PATIENCE_MS = 2 * 3_600_000;
+/** While the typical gauge's margin is above this, more data is worth waiting for, up to `SHARPENING_MS`. */
+const SHARP_MARGIN = 0.05;
+const SHARPENING_MS = 20 * 60_000;
 /** Below this, in microstrain, the structure may have seen only wind. A day of it is taken as its working load. */
 const WORKING_RMS = 3;
 const DAY_MS = 86_400_000;
@@ -81,7 +86,13 @@ export function completeBaseline(learning: Learning, fixedS?: number): Baseline 
   learning.nextCheck = loadings * CHECK_GROWTH;
   const baseline = fitLoaded(segments);
   if (!baseline || fixedS !== undefined) return baseline;
-  return novelty(baseline) <= SETTLED_NOVELTY + (learning.recordedMs / PATIENCE_MS) ** 2 ? baseline : undefined;
+  const settled = novelty(baseline) <= SETTLED_NOVELTY + (learning.recordedMs / PATIENCE_MS) ** 2;
+  return settled && (isSharp(baseline) || learning.recordedMs >= SHARPENING_MS) ? baseline : undefined;
+}
+
+function isSharp(baseline: Baseline): boolean {
+  const margins = baseline.gauges.map((_, place) => marginOf(baseline, place, { share: 1, growth: 1 }));
+  return baseline.onePattern || median(margins) <= SHARP_MARGIN;
 }
 
 /** The baseline of some segments, if their gauges move together as they do under load and not under noise. */

@@ -6,6 +6,12 @@ export interface Conditions {
   share: number;
   /** How many times larger the gauge's residual is for the gauges that were taken out of its partner. */
   growth: number;
+  /** Its `briskness`. */
+  brisk?: number;
+  /** Its `mixDistance` from the baseline. */
+  mix?: number;
+  /** The gauge's share of its load, over the gauge's share in the baseline. */
+  exposure?: number;
   /** The residual that a change of gain leaves, over the expected one. */
   misfit?: number;
   /** The same residual, over the partner's sum of squares. */
@@ -16,30 +22,42 @@ export interface Conditions {
 export const MAX_MARGIN = 0.4;
 /** So is one whose partner leaves this share of it, in root mean square, unpredicted. */
 const MAX_UNPREDICTED = 0.7;
-const STANDARD_ERRORS = 4;
-/** A scatter measured on this many folds may be half the true one. */
+const STANDARD_ERRORS = 5;
+/** A scatter measured on fewer folds than this may be well below the true one, and the margin widens for that. */
+const ENOUGH_FOLDS = 16;
 const FEW_FOLDS = 4;
-/** A lasting shift in the mix of loads does not average out. This allows for it, in deviations of one block. */
-const LOAD_MIX_DEVIATIONS = 1.5;
+/** A slight but lasting shift in the mix of loads does not average out. The allowance, in deviations of one block. */
+const LOAD_MIX_DEVIATIONS = 1;
 const MAX_BLOCKS_IN_FOLD = 16;
-/** A change must exceed this share of the unpredicted part, and all of it again with only `FEW_LOADINGS` behind it. */
-const UNPREDICTED_SHARE = 0.25;
-const FEW_LOADINGS = 8;
+/**
+ * The share of the unpredicted part that a change must exceed. Over a whole crossing that part averages out, but a slow
+ * load dwells in one place, and a baseline of few loadings may have missed the place where it is worst.
+ */
+const UNPREDICTED_SHARE = { always: 0.05, whenSlow: 0.3, overLoadings: 8 };
+/** When the mix of loads has plainly shifted, as when a lane is closed, that part no longer averages out at all. */
+const SHIFTED = { standardErrors: 1.5, perShift: 5, most: 2.5 };
 const NOISE_BIAS_FACTOR = 2;
 
 /** How large a change a healthy gauge could show against its partner. */
 export function marginOf(baseline: Baseline, place: number, conditions: Conditions): number {
   const { scatter, residualSquares, partnerSquares } = baseline.heldOut[place];
   const usual = (conditions.growth * residualSquares) / partnerSquares;
-  const { share, growth, misfit = 1, unpredicted = usual } = conditions;
+  const { share, growth, mix = 0, exposure = 1, misfit = 1, unpredicted = usual } = conditions;
   const folds = baseline.effectiveFolds;
-  const chance = STANDARD_ERRORS * (1 + FEW_FOLDS / folds) * Math.sqrt((1 / share + 1) / folds);
-  const blocksInFold = Math.min(MAX_BLOCKS_IN_FOLD, baseline.load / baseline.blockLoad / folds);
-  const loadMix = LOAD_MIX_DEVIATIONS * Math.sqrt(blocksInFold);
+  const widening = (1 + FEW_FOLDS / Math.min(folds, ENOUGH_FOLDS)) / (1 + FEW_FOLDS / ENOUGH_FOLDS);
+  const foldsToError = Math.sqrt((1 / share + 1) / folds);
+  const chance = STANDARD_ERRORS * widening * foldsToError;
+  const loadMix =
+    LOAD_MIX_DEVIATIONS * Math.sqrt(Math.min(MAX_BLOCKS_IN_FOLD, baseline.load / baseline.blockLoad / folds));
+  const byChance = SHIFTED.standardErrors * baseline.mixScatter * foldsToError;
+  const shift = Math.sqrt(Math.max(0, Math.max(mix, Math.abs(Math.log(exposure))) ** 2 - byChance ** 2));
   const unpredictedRms = Math.sqrt(Math.max(unpredicted, usual));
+  const { always, whenSlow, overLoadings } = UNPREDICTED_SHARE;
+  const slowness = 1 - Math.min(baseline.briskness, conditions.brisk ?? 1);
   const margin = Math.max(
     scatter * Math.sqrt(growth * Math.max(1, misfit)) * Math.max(chance, loadMix),
-    unpredictedRms * (UNPREDICTED_SHARE + FEW_LOADINGS / baseline.loadings),
+    unpredictedRms * (always + whenSlow * slowness + overLoadings / baseline.loadings),
+    unpredictedRms * Math.min(SHIFTED.most, SHIFTED.perShift * shift),
     // Noise in a partner shrinks the ratio by its share of the squares, and that share moves with the size of the loads.
     NOISE_BIAS_FACTOR * Math.abs(unpredicted - usual),
   );

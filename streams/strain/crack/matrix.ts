@@ -11,14 +11,42 @@ export function dot(a: Float64Array, aStart: number, b: Float64Array, bStart: nu
   return even + odd + (i < length ? a[aStart + i] * b[bStart + i] : 0);
 }
 
+/** The dot products of one row of `a` with the first `count` rows of `b`. Four at a time halves the reads. */
+export function dotRows(
+  a: Float64Array,
+  row: number,
+  b: Float64Array,
+  count: number,
+  length: number,
+  into: Float64Array,
+  at: number,
+): void {
+  const start = row * length;
+  let next = 0;
+  for (; next + 3 < count; next += 4) {
+    let first = 0;
+    let second = 0;
+    let third = 0;
+    let fourth = 0;
+    for (let i = 0, j = next * length; i < length; i++, j++) {
+      const value = a[start + i];
+      first += value * b[j];
+      second += value * b[j + length];
+      third += value * b[j + 2 * length];
+      fourth += value * b[j + 3 * length];
+    }
+    into[at + next] = first;
+    into[at + next + 1] = second;
+    into[at + next + 2] = third;
+    into[at + next + 3] = fourth;
+  }
+  for (; next < count; next++) into[at + next] = dot(a, start, b, next * length, length);
+}
+
 /** The product of any matrix and a symmetric one. */
 export function multiply(left: Float64Array, symmetric: Float64Array, size: number): Float64Array {
   const product = new Float64Array(size * size);
-  for (let row = 0; row < size; row++) {
-    for (let column = 0; column < size; column++) {
-      product[row * size + column] = dot(left, row * size, symmetric, column * size, size);
-    }
-  }
+  for (let row = 0; row < size; row++) dotRows(left, row, symmetric, size, size, product, row * size);
   return product;
 }
 

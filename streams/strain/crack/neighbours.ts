@@ -6,6 +6,8 @@ import { regressOut, remainderOf } from './sources.js';
 
 /** A gauge that moves with another, by less than this share as much, is its neighbour. */
 export const NEIGHBOUR_SHARE = 0.42;
+/** More sources than this could account for a new load pattern as well. */
+const MAX_AT_ONCE = 3;
 /** A second crack must exceed its margin by this factor, since the first has cost it part of its partner. */
 const SECOND_CRACK_MARGINS = 1.3;
 /** A gauge follows its own partner, and not a source, if the source leaves this many times its misfit... */
@@ -27,6 +29,7 @@ export function isSeparate(inquiry: Inquiry, mover: Mover, sources: Mover[]): bo
   if (sources.length === 0) return true;
   if (Math.abs(mover.change) < SECOND_CRACK_MARGINS * mover.margin) return false;
   if (steppedAlone(inquiry, mover, sources)) return true;
+  if (sources.length >= MAX_AT_ONCE || !inquiry.explanation.quiet) return false;
   if (sources.some((source) => Math.abs(mover.change) < NEIGHBOUR_SHARE * Math.abs(source.change))) return false;
   if (inquiry.baseline.onePattern) return leavesOthersAlone(inquiry, mover, sources);
   const { comparison } = inquiry.explanation;

@@ -1,4 +1,4 @@
-import { dot, invert, multiply, subtractRow } from './matrix.js';
+import { dot, dotRows, invert, multiply, subtractRow } from './matrix.js';
 
 /**
  * Each gauge's virtual partner: its prediction from the other gauges. Under a moving load no two gauges keep one
@@ -79,7 +79,8 @@ export function responseOf({ size, residuals, products, crossed }: Comparison, k
 
 /** The response of one gauge in other data than the comparison's own. */
 export function responseIn({ size, residuals }: Partners, k: number, products: Float64Array): Response {
-  const crossed = Float64Array.from({ length: size }, (_, j) => dot(residuals, k * size, products, j * size, size));
+  const crossed = new Float64Array(size);
+  dotRows(residuals, k, products, size, size, crossed, 0);
   return response(products[k * size + k], crossed[k], dot(crossed, 0, residuals, k * size, size));
 }
 

@@ -20,7 +20,7 @@ export interface Scored extends Partial<Separation> {
 /** Scores are for about this many of the latest steps. */
 const SCORED_STEPS = 12;
 /** `detectableChange` holds after this many typical loaded blocks. */
-const DETECTABLE_AFTER_BLOCKS = 48;
+const DETECTABLE_AFTER_BLOCKS = 24;
 /** A change of just the margin is found half of the time. This much more is found nearly always. */
 const SURELY = 1.3;
 
@@ -31,8 +31,23 @@ export function scoredSpans(state: CrackState, watch: Watch): Span[] {
   return latest(watch.recent, SCORED_STEPS).filter(({ segment }) => segment.fromMs > onsetMs);
 }
 
+/** Reports are asked for far more often than steps arrive. This only saves work, so it is no part of the state. */
+const lastScores = new WeakMap<
+  Watch,
+  { step: number; findings: string; settings: StructureSettings; scores: Scored[] }
+>();
+
 /** A score for each gauge of the baseline. */
 export function scoreGauges(state: CrackState, watch: Watch, settings: StructureSettings): Scored[] {
+  const [step, findings] = [watch.steps.familiar, state.findings.map(({ channel, atMs }) => channel + atMs).join()];
+  const last = lastScores.get(watch);
+  if (last?.step === step && last.findings === findings && last.settings === settings) return last.scores;
+  const scores = scoreAnew(state, watch, settings);
+  lastScores.set(watch, { step, findings, settings, scores });
+  return scores;
+}
+
+function scoreAnew(state: CrackState, watch: Watch, settings: StructureSettings): Scored[] {
   const scene = sceneOf(state, watch, settings);
   const { baseline, channels, known } = scene;
   const spans = scoredSpans(state, watch);

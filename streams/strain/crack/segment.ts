@@ -1,4 +1,4 @@
-import { dot, sumOf } from './matrix.js';
+import { dot, dotRows, sumOf } from './matrix.js';
 
 /** All that the detector keeps of a stretch of time: sums of products between the gauges that were sound throughout. */
 export interface Segment {
@@ -29,21 +29,22 @@ export function productIndex(a: number, b: number): number {
 
 /** One window as a segment. `values` holds `rows` readings for each of `gauges`, which may come in any order. */
 export function segmentOf(fromMs: number, toMs: number, gauges: number[], values: Float64Array, rows: number): Segment {
-  const order = gauges.map((_, c) => c).sort((a, b) => gauges[a] - gauges[b]);
-  const sums = order.map((c) => sumRow(values, c * rows, rows));
+  const sums = gauges.map((_, c) => sumRow(values, c * rows, rows));
   const slowSquares = sumOf(sums, (sum) => sum * sum) / rows;
   // Under brisk loading the means hold little but the filter's memory of any step, as when a member gives way.
   const centring = slowSquares < CENTRED_BELOW * dot(values, 0, values, 0, values.length) ? 1 / rows : 0;
   const products = new Float32Array(productIndex(gauges.length, 0));
-  let next = 0;
-  for (let a = 0; a < order.length; a++) {
-    for (let b = 0; b <= a; b++) {
-      products[next++] = dot(values, order[a] * rows, values, order[b] * rows, rows) - centring * sums[a] * sums[b];
-    }
+  const row = new Float64Array(gauges.length);
+  for (let a = 0, next = 0; a < gauges.length; a++) {
+    dotRows(values, a, values, a + 1, rows, row, 0);
+    for (let b = 0; b <= a; b++) products[next++] = row[b] - centring * sums[a] * sums[b];
   }
-  const sorted = order.map((c) => gauges[c]);
   const slowLoad = slowSquares / gauges.length;
-  return asOneBlock({ fromMs, toMs, gauges: sorted, products, rows, load: 0, loadSquares: 0, slowLoad });
+  const asGiven = asOneBlock({ fromMs, toMs, gauges, products, rows, load: 0, loadSquares: 0, slowLoad });
+  return restrict(
+    asGiven,
+    gauges.toSorted((a, b) => a - b),
+  );
 }
 
 function sumRow(values: Float64Array, start: number, length: number): number {
