@@ -53,8 +53,7 @@ function sinceOnset(inquiry: Inquiry): Inquiry | undefined {
 
 function diagnose(state: CrackState, inquiry: Inquiry): Evidence[] {
   const takers = loadTakers(inquiry).filter(({ place }) => !inquiry.known.includes(place));
-  if (takers.length === 0) return [];
-  const severed = findSevered(state, inquiry, takers);
+  const severed = takers.length > 0 && findSevered(state, inquiry, takers);
   if (severed) return [severed];
   const located = locateCracks(withoutSilent(inquiry)).filter((one) => isNews(state, one));
   if (located.length > 0) {

@@ -12,8 +12,8 @@ export interface Learning {
   toMs: number;
   /** The time for which there was data, idle or not. */
   recordedMs: number;
-  /** The number of loadings at which to fit it again, to see whether it is complete. */
-  nextCheck: number;
+  /** The recorded time at which to fit it again, to see whether it is complete. */
+  nextCheckMs: number;
   /** From 0 to 1. It never goes back. */
   progress: number;
 }
@@ -46,7 +46,7 @@ const CHECK_GROWTH = 1.1;
 const ALMOST_DONE = 0.95;
 
 export function createLearning(heldOpen: boolean): Learning {
-  return { segments: [], heldOpen, toMs: 0, recordedMs: 0, nextCheck: 0, progress: 0 };
+  return { segments: [], heldOpen, toMs: 0, recordedMs: 0, nextCheckMs: 0, progress: 0 };
 }
 
 /** Whether a block is long enough to stand by itself. */
@@ -79,11 +79,11 @@ export function compactFolds(segments: Segment[]): void {
 export function completeBaseline(learning: Learning, fixedS?: number): Baseline | undefined {
   const { segments, fromMs = 0, toMs, heldOpen } = learning;
   if (segments.length === 0) return undefined;
-  const loadings = loadingsIn(segments);
-  const progress = fixedS === undefined ? progressOf(learning, loadings) : (toMs - fromMs) / (1000 * fixedS);
+
+  const progress = fixedS === undefined ? progressOf(learning) : (toMs - fromMs) / (1000 * fixedS);
   learning.progress = Math.max(learning.progress, ALMOST_DONE * Math.min(1, progress));
-  if (progress < 1 || heldOpen || loadings < learning.nextCheck) return undefined;
-  learning.nextCheck = loadings * CHECK_GROWTH;
+  if (progress < 1 || heldOpen || learning.recordedMs < learning.nextCheckMs) return undefined;
+  learning.nextCheckMs = learning.recordedMs * CHECK_GROWTH;
   const baseline = fitLoaded(segments);
   if (!baseline || fixedS !== undefined) return baseline;
   const settled = novelty(baseline) <= SETTLED_NOVELTY + (learning.recordedMs / PATIENCE_MS) ** 2;
@@ -105,11 +105,11 @@ export function fitLoaded(segments: Segment[]): Baseline | undefined {
 }
 
 /** The share that it has seen of the least time and loading that will do. */
-function progressOf({ segments, recordedMs }: Learning, loadings: number): number {
+function progressOf({ segments, recordedMs }: Learning): number {
   if (segments.every((segment) => peakRms(segment) < WORKING_RMS)) return recordedMs / DAY_MS;
   const total = merge(segments);
   const steady = (total.load ** 2 / total.loadSquares) * BLOCK_MS > STEADY_SHARE * recordedMs;
   if (steady && isOnePattern(total)) return recordedMs / REPEATED_MS;
   const needed = VARIED_LOADINGS / (recordedMs > PATIENCE_MS ? 2 : 1);
-  return Math.min(recordedMs / VARIED_MS, loadings / needed);
+  return Math.min(recordedMs / VARIED_MS, loadingsIn(segments) / needed);
 }

@@ -29,6 +29,7 @@ const DWARFED_ODDS = 0.5;
 const RIVAL_ODDS = 0.5;
 /** So is one that would have calmed the others by this share as much, had it been taken out instead. */
 const TWIN_DISTURBANCE = 0.85;
+const REST_SHARE = 0.7;
 /** A source that did not stand out must fit better by this many blurs, and have moved by these shares. */
 const OVERLOOKED = { blurs: 3, ofMargin: 0.8, ofStrain: 0.3, tries: 3 };
 
@@ -57,8 +58,16 @@ export function locateCracks(inquiry: Inquiry): Located[] {
     sources.push(next.mover);
     regressOut(remainder, next.mover.place);
   }
-  if (levelOf(remainder) > allowed || !located.every(hasLasted)) return [];
+  if (levelOf(remainder) > allowed || !located.every(hasLasted) || (located.length > 1 && !standOut(sources, movers)))
+    return [];
   return located.filter(({ mover }) => !located.some((other) => dwarfs(other.mover, mover)));
+}
+
+/** Several signals together can account for almost anything, so several cracks at once must stand above the rest. */
+function standOut(sources: Mover[], movers: Mover[]): boolean {
+  const weakest = Math.min(...sources.map(strainMoved));
+  const isSource = (mover: Mover): boolean => sources.some(({ place }) => place === mover.place);
+  return movers.every((mover) => !mover.changed || isSource(mover) || strainMoved(mover) < REST_SHARE * weakest);
 }
 
 function allowedLevel(remainder: Remainder): number {

@@ -33,7 +33,7 @@ const MAX_BLOCKS_IN_FOLD = 16;
  * The share of the unpredicted part that a change must exceed. Over a whole crossing that part averages out, but a slow
  * load dwells in one place, and a baseline of few loadings may have missed the place where it is worst.
  */
-const UNPREDICTED_SHARE = { always: 0.05, whenSlow: 0.3, overLoadings: 8 };
+const UNPREDICTED_SHARE = { always: 0.05, whenSlow: 0.7, overLoadings: 5 };
 /** When the mix of loads has plainly shifted, as when a lane is closed, that part no longer averages out at all. */
 const SHIFTED = { standardErrors: 1.5, perShift: 5, most: 2.5 };
 const NOISE_BIAS_FACTOR = 2;
@@ -56,7 +56,7 @@ export function marginOf(baseline: Baseline, place: number, conditions: Conditio
   const slowness = 1 - Math.min(baseline.briskness, conditions.brisk ?? 1);
   const margin = Math.max(
     scatter * Math.sqrt(growth * Math.max(1, misfit)) * Math.max(chance, loadMix),
-    unpredictedRms * (always + whenSlow * slowness + overLoadings / baseline.loadings),
+    unpredictedRms * (always + whenSlow * slowness ** 2 + overLoadings / baseline.loadings),
     unpredictedRms * Math.min(SHIFTED.most, SHIFTED.perShift * shift),
     // Noise in a partner shrinks the ratio by its share of the squares, and that share moves with the size of the loads.
     NOISE_BIAS_FACTOR * Math.abs(unpredicted - usual),
