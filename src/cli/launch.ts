@@ -13,6 +13,7 @@ import { uploadRoute } from './upload-route.js';
 
 /** The embedded mode listens only once it has replayed its log, unless that takes longer than this. */
 const REPLAY_WAIT_MS = 60_000;
+const REQUEST_GRACE_MS = 5000;
 const STOP_DEADLINE_MS = 25_000;
 
 export interface Launched {
@@ -49,7 +50,9 @@ export async function launch(config: Config, options: LaunchOptions = {}): Promi
       : undefined;
   const stop = async (): Promise<void> => {
     await mqtt?.stop();
-    await app.close();
+    // A client that is slow to read its reply must not hold up the checkpoint.
+    const cut = setTimeout(() => app.server.closeAllConnections(), REQUEST_GRACE_MS);
+    await app.close().finally(() => clearTimeout(cut));
     await service.stop();
     await stores.close();
   };

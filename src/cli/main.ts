@@ -10,6 +10,7 @@ import { initCommand } from './init.js';
 import { sendCommand } from './send.js';
 import { serveCommand } from './serve.js';
 import { simulateCommand } from './simulate.js';
+import { trainCommand } from './train.js';
 
 const COMMANDS = [
   demoCommand,
@@ -17,6 +18,7 @@ const COMMANDS = [
   analyzeCommand,
   sendCommand,
   simulateCommand,
+  trainCommand,
   initCommand,
   checkConfigCommand,
   backupCommand,

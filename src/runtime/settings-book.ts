@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { maskTarget, type Target } from '../../streams/alerts/target.js';
 import { InputError } from '../../streams/model/input-error.js';
 import type { AuditEntry, Issued, Outcome } from '../../streams/model/messages.js';
+import { RECORD_GAP_MS } from '../../streams/model/strain.js';
 import type { Config } from '../config/schema.js';
 import { mergeLayers, type SettingsLayer, settingsFor } from '../config/settings.js';
 import type { SettingsInForce } from './runner.js';
@@ -44,9 +45,6 @@ export interface Revision extends Omit<Issued, 'id'> {
   /** What operators have laid over the config. */
   overrides: SettingsLayer;
 }
-
-/** Leaves a gap, so that the pipeline takes each file as a record of its own. */
-const RECORD_GAP_MS = 1000;
 
 export function hashToken(token: string): string {
   return createHash('sha256').update(token).digest('hex');

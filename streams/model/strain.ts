@@ -16,6 +16,9 @@ export interface Series {
   values: Float64Array;
 }
 
+/** The gap left between files that are placed one after another, so that each is a record of its own. */
+export const RECORD_GAP_MS = 1000;
+
 export const WINDOW_MS = 5000;
 
 /**

@@ -9,6 +9,7 @@ export const FRAME_CONTENT_TYPE = 'application/vnd.spanwatch.frame';
 const MAGIC = 0x465753; // "SWF"
 const VERSION = 1;
 const HEADER_BYTES = 32;
+const CAMPBELL_MISSING = -7999;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -83,13 +84,16 @@ export function checkFrame(frame: StrainFrame): StrainFrame {
   if (!Number.isInteger(values.length / frame.channels.length)) {
     throw new InputError('values: every channel needs the same number of readings', 'values');
   }
-  for (let i = 0; i < values.length; i++) {
-    if (Math.abs(values[i]) >= LIMITS.reading || values[i] === CAMPBELL_MISSING) values[i] = Number.NaN;
-  }
+  blankMissing(values, LIMITS.reading);
   return frame;
 }
 
-const CAMPBELL_MISSING = -7999;
+function blankMissing(values: Float64Array, limit: number): void {
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (Math.abs(value) >= limit || value === CAMPBELL_MISSING) values[i] = Number.NaN;
+  }
+}
 
 const channelNames = z
   .array(channelName)

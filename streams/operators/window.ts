@@ -5,7 +5,7 @@ import type { Emit, Lane, StrainMessage, Stretch } from '../strain/messages.js';
 import { handle } from './handle.js';
 
 /** A gap in every channel that is longer than this, and than a sample, ends a record. */
-const RECORD_GAP_MS = 500;
+const BREAK_MS = 500;
 
 interface OpenWindow {
   startMs: number;
@@ -48,7 +48,7 @@ function fill(open: OpenWindow, { lane, fromMs, untilMs, series }: Stretch, emit
     open.filledMs = untilMs;
     return;
   }
-  if (Math.abs(fromMs - open.filledMs) > Math.max(RECORD_GAP_MS, 0.75 * periodMs(series[0]))) {
+  if (Math.abs(fromMs - open.filledMs) > Math.max(BREAK_MS, 0.75 * periodMs(series[0]))) {
     close(open, lane, emit);
     Object.assign(open, { startMs: fromMs, endMs: fromMs + WINDOW_MS, continues: false });
   }

@@ -26,7 +26,13 @@ const folder = scratchFolder();
 /** One simulated hour, written again and again under later stamps. */
 function writeRecording(gaugeCount: number) {
   const path = join(folder, 'recording.csv');
-  const simulator = createStrainSimulator({ structure: 'bridge', seed: 1, gaugeCount, sampleRateHz: 100, startMs: START_MS });
+  const simulator = createStrainSimulator({
+    structure: 'bridge',
+    seed: 1,
+    gaugeCount,
+    sampleRateHz: 100,
+    startMs: START_MS,
+  });
   const hour = frameCsv(simulator.next(3600), 'dated');
   const rows = hour.slice(hour.indexOf('\n'), -1);
   const prefix = (hours: number) => `\n${new Date(START_MS + hours * 3_600_000).toISOString().slice(0, 13)}`;

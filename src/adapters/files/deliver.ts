@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { RECORD_GAP_MS } from '../../../streams/model/strain.js';
 import type { Ingest } from '../../runtime/ingest.js';
 import { uncompressed } from './bytes.js';
 import type { ReadHooks } from './merge.js';
@@ -7,7 +8,6 @@ import { endOf, type FileRecord, groupRecords, readRecord } from './records.js';
 import type { Recorded } from './summary.js';
 import type { Source } from './survey.js';
 import { type Placer, Timeline } from './timeline.js';
-import { RECORD_GAP_MS } from './timing/framer.js';
 
 export interface Delivery {
   ingest: Ingest;

@@ -1,8 +1,8 @@
+import { RECORD_GAP_MS } from '../../../streams/model/strain.js';
 import type { ReadHooks } from './merge.js';
 import { carriesOn, endOf, type FileRecord, groupRecords, readRecord } from './records.js';
 import type { Recorded } from './summary.js';
 import type { Source } from './survey.js';
-import { RECORD_GAP_MS } from './timing/framer.js';
 
 /** Where a record was put. */
 export interface Placed {

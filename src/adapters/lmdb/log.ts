@@ -31,7 +31,7 @@ export class LmdbLog implements Log {
   private readonly topics: TopicStore;
   private readonly offsets: Database<number, string>;
   private readonly states: Database<Uint8Array, [string, string]>;
-  private readonly appended = new EventEmitter();
+  private readonly appended = new EventEmitter().setMaxListeners(0);
   private readonly groupsOf = new Map<Topic, string[]>();
   private readonly expiry = setInterval(() => this.expire(Date.now()).catch(this.report), EXPIRE_EVERY_MS).unref();
   private readonly poll = setInterval(() => this.wake(Object.keys(TOPICS)), POLL_MS);

@@ -1,6 +1,6 @@
+import { RECORD_GAP_MS } from '../../../../streams/model/strain.js';
 import { type Delivery, type Measured, measure, totalMs } from '../deliver.js';
 import { carriesOn, isRestartOf } from '../records.js';
-import { RECORD_GAP_MS } from '../timing/framer.js';
 import type { Tail } from './tail.js';
 
 /** Has the service place followed files that have no absolute time, and keeps it told of how long they have grown. */

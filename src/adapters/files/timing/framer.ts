@@ -6,9 +6,6 @@ import { type Cadence, findCadence, rowsAtCadence } from './cadence.js';
 import { refuseClockChange } from './local-time.js';
 import { ERA_GAP_MS } from './strays.js';
 
-/** The pause put between records whose time restarts, so that nothing is carried from one to the next. */
-export const RECORD_GAP_MS = 1000;
-
 const ROWS_THAT_SHOW_A_CADENCE = 128;
 const LONE_ROW_CADENCE: Cadence = { periodMs: 1000, toleranceMs: 500, coarse: false };
 /** How far a frame's period may be squeezed to keep up with its stamps. */
