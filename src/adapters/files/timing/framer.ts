@@ -1,6 +1,7 @@
 import { InputError } from '../../../../streams/model/input-error.js';
 import { LIMITS } from '../../../../streams/model/limits.js';
 import type { StrainFrame } from '../../../../streams/model/strain.js';
+import { RECORD_GAP_MS } from '../../../../streams/model/strain.js';
 import { countSkip, type FileSummary, showInstant } from '../summary.js';
 import { type Cadence, findCadence, rowsAtCadence } from './cadence.js';
 import { refuseClockChange } from './local-time.js';
