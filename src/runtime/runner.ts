@@ -2,6 +2,7 @@ import { tap } from 'rxjs';
 import { NO_STRUCTURE } from '../../streams/alerts/messages.js';
 import { deriveId } from '../../streams/model/ids.js';
 import { InputError } from '../../streams/model/input-error.js';
+import { LIMITS } from '../../streams/model/limits.js';
 import type { Configure } from '../../streams/model/messages.js';
 import { structureId } from '../../streams/model/settings/index.js';
 import type { StrainFrame } from '../../streams/model/strain.js';
@@ -48,6 +49,10 @@ export function settingsFingerprint({ revision, settings }: SettingsInForce): st
   return deriveId(revision, JSON.stringify(settings));
 }
 
+export function isStructureKey(key: string): boolean {
+  return key === NO_STRUCTURE || structureId.safeParse(key).success;
+}
+
 /** Runs one stage for the structures of one partition. It takes and gives only bytes, so it can live in a thread. */
 export class StageRunner<State extends StageState = StageState, Report = unknown> {
   private readonly running = new Map<string, Running<State>>();
@@ -60,7 +65,7 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
     for (const [structure, bytes] of states) this.start(structure, decodeState(this.binding.stage, bytes));
   }
 
-  /** `settings` must cover each key that is new. A record with an empty key is a tick for every structure. */
+  /** A new structure needs its `settings`. A record with an empty key is a tick for every structure. */
   process(records: LogRecord[], settings: Map<string, SettingsInForce>): BatchResult {
     const result: BatchResult = { records: [], onceSaved: [], created: [], readings: 0, failures: [] };
     const known = this.running.size;
@@ -162,10 +167,10 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
   }
 
   private create(structure: string, first: SettingsInForce | undefined): Running<State> {
-    if (structure !== NO_STRUCTURE && !structureId.safeParse(structure).success) {
+    if (!isStructureKey(structure)) {
       throw new InputError(`key: "${structure.slice(0, 80)}" is not a structure id`, 'key');
     }
-    if (!first) throw new Error(`No settings came for ${structure}.`);
+    if (!first) throw new InputError(`key: this worker has ${LIMITS.structures} structures, which is its limit`, 'key');
     const base = { structure, settings: first.settings, settingsRevision: first.revision };
     return this.start(structure, this.binding.stage.initial(base));
   }

@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
+import { LIMITS } from '../../streams/model/limits.js';
 import { TICK_MS } from '../../streams/model/uptime.js';
 import type { Lease, LogRecord, PartitionWorker } from './log.js';
 import type { Metrics } from './metrics.js';
 import { encodeJson, jsonRecord } from './records.js';
-import { type Runner, settingsFingerprint } from './runner.js';
+import { isStructureKey, type Runner, type SettingsInForce, settingsFingerprint } from './runner.js';
 import type { SettingsBook } from './settings-book.js';
 import { STAGE_TOPICS, type StageName } from './stages.js';
 
@@ -103,9 +104,8 @@ export class StageWorker implements PartitionWorker {
   }
 
   private async run(records: LogRecord[]): Promise<void> {
-    const { stage, book, logger, metrics } = this.options;
-    const newKeys = records.map(({ key }) => key).filter((key) => key !== '' && !this.structures.has(key));
-    const result = await this.runner.process(records, new Map(newKeys.map((key) => [key, book.inForce(key)])));
+    const { stage, logger, metrics } = this.options;
+    const result = await this.runner.process(records, this.admit(records));
     for (const structure of result.created) this.structures.add(structure);
     for (const { key, reason, ourFault } of result.failures) {
       logger[ourFault ? 'error' : 'warn']({ stage, key, reason }, 'A message went to the dead letters');
@@ -116,6 +116,15 @@ export class StageWorker implements PartitionWorker {
     metrics.messages.inc({ stage }, records.length);
     metrics.readings.inc(result.readings);
     metrics.deadLetters.inc({ stage }, result.failures.length);
+  }
+
+  /** The first settings of each new structure that there is room for. Other people's producers may key by anything. */
+  private admit(records: LogRecord[]): Map<string, SettingsInForce> {
+    const { book, structureCount } = this.options;
+    const newKeys = new Set(records.map(({ key }) => key).filter((key) => key !== '' && !this.structures.has(key)));
+    if (newKeys.size === 0) return new Map();
+    const admitted = [...newKeys].filter(isStructureKey).slice(0, Math.max(0, LIMITS.structures - structureCount()));
+    return new Map(admitted.map((key) => [key, book.inForce(key)]));
   }
 
   private async upkeep(): Promise<void> {

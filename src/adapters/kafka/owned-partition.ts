@@ -100,7 +100,10 @@ export class OwnedPartition {
     const { partition } = this;
     const { group, topic, layout } = this.context;
     const [input, checkpoints] = [layout.name(topic), layout.name(checkpointTopic(group))];
-    const interruption = addAbortListener(this.releasing.signal, () => session.close());
+    const interruption = addAbortListener(this.releasing.signal, () => {
+      this.stillOwned = false;
+      session.close();
+    });
     try {
       if (!layout.partitions(checkpointTopic(group)).includes(partition)) {
         const admin = session.kafka.admin();

@@ -240,7 +240,7 @@ describe.concurrent('partitions', () => {
 
   test('report records that retention removed unread', async () => {
     const { log, topic } = await setUp({ partitions: 1 });
-    await log.append(['0', '1', '2', '3'].map((value) => strain('a', value)));
+    for (const value of '0123') await log.append([strain('a', value)]);
     const partitions = [{ partition: 0, offset: '3' }];
     await withClients(kafka.brokers, async ({ admin }) => {
       await admin.fetchTopicOffsets(topic);
