@@ -6,8 +6,9 @@ export const WINDOW_WIDTHS = 4;
 /** A step's edge may be this share of the scale. Anything gentler is one side of a bump. */
 const LONGEST_STEP_RAMP = 0.4;
 const LONGEST_KINK_RAMP = 2;
-/** At least this share of a bump's width must lie on the pass. */
+/** At least this share of a bump must lie on the pass, and all of a wider one, or any step would fit as one. */
 const VISIBLE_SHARE = 0.75;
+const WIDEST_CUT_CELLS = 50;
 const SETTLED = 1e-6;
 const FINEST_MOVE_CELLS = 0.4;
 const FINEST_MOVE_WIDTHS = 0.005;
@@ -85,12 +86,9 @@ export function fitShape({ first, cells, memory, smooth }: Window, whitened: Flo
     : { shape, sizeMm: 0, norm: 1 };
 }
 
-/**
- * A shape's size against a quartic instead of the parabola. A true defect keeps its size, while what the parabola
- * missed of a broad sag loses nearly all of it.
- */
-export function sizeAgainstQuartic(window: Window, whitened: Float64Array, shape: Shape): number {
-  const basis = orthonormal([...window.smooth, ...powers(window.cells, window.memory < 1 ? 3 : 4)]);
+/** A shape's size when the residual may also hold any mix of `others`. A true defect keeps its size. */
+export function sizeBeside(window: Window, whitened: Float64Array, shape: Shape, others: Float64Array[]): number {
+  const basis = orthonormal([...window.smooth, ...others.map((other) => whiten(window, other))]);
   const template = removeBasis(whitenedShape(window, shape), basis);
   return dot(template, whitened) / dot(template, template);
 }
@@ -154,5 +152,6 @@ function isAllowed(shape: Shape, { first, cells }: Window, scale: number): boole
   const room = Math.min(centre - first, first + cells - 1 - centre);
   if (kind === 'step') return room >= reachOf(shape) && ramp <= LONGEST_STEP_RAMP * scale;
   if (kind === 'kink') return room >= Math.max(reachOf(shape), scale / 4) && ramp <= LONGEST_KINK_RAMP * scale;
-  return width >= 1 && width <= cells / 2 && room >= (VISIBLE_SHARE - 0.5) * width;
+  const visible = width <= WIDEST_CUT_CELLS ? VISIBLE_SHARE : 1;
+  return width >= 1 && width <= cells / 2 && room >= (visible - 0.5) * width;
 }

@@ -12,6 +12,7 @@ const TIE_NATS = 5;
 const SAME_PEAK_CELLS = 3;
 const MOST_PEAKS = 30;
 const MOST_PLACES = 4;
+const WHOLE_NEAR_SHARE = 1 / 3;
 /** Near the stated place there is less room for a chance likeness, so less evidence will do. */
 const NEAR_MATCH_NATS = MATCH_NATS / 2;
 /** Places tried for a partial pass on a deck with no texture. */
@@ -62,19 +63,27 @@ export function locate(pass: Profile, deck: Deck, deckTexture: Relief[]): Place[
   const matches = [false, true].map((reversed) => matchTexture(pass, deck, deckTexture, reversed));
   const near = matches.flatMap((match) => match.near);
   const far = matches.flatMap((match) => match.far).sort((a, b) => b.evidenceNats - a.evidenceNats);
-  const bestOf = (places: Place[]): number => Math.max(0, ...places.map(({ evidenceNats }) => evidenceNats));
-  const bestNats = bestOf([...near, ...far]);
-  if (bestNats >= MATCH_NATS || bestOf(near) >= NEAR_MATCH_NATS) {
-    const tiedWith = (nats: number) => (place: Place) => place.evidenceNats >= TIE_SHARE * nats - TIE_NATS;
-    // A whole pass is nearly always where it says, and a defect weakens the evidence for that place most.
-    const nearBar = isWhole(pass.heightsMm.length, deck.heightsMm.length)
-      ? Math.max(bestOf(near), bestNats / 3)
-      : bestNats;
-    const tied = [...near.filter(tiedWith(nearBar)), ...far.filter(tiedWith(bestNats))];
-    const fitting = fittingShape(pass, deck, tied).map(({ place }) => place);
-    // A glitch or a sag spoils the broad shape, so the best match of texture is always tried.
-    return [...new Set([...fitting.slice(0, MOST_PLACES), maxBy(tied, ({ evidenceNats }) => evidenceNats)])];
-  }
+  const matched = bestNats(far) >= MATCH_NATS || bestNats(near) >= NEAR_MATCH_NATS;
+  return matched ? placesByTexture(pass, deck, near, far) : placesByShape(pass, deck);
+}
+
+function bestNats(places: Place[]): number {
+  return Math.max(0, ...places.map(({ evidenceNats }) => evidenceNats));
+}
+
+function placesByTexture(pass: Profile, deck: Deck, near: Place[], far: Place[]): Place[] {
+  const best = bestNats([...near, ...far]);
+  const tiedWith = (places: Place[], nats: number): Place[] =>
+    places.filter(({ evidenceNats }) => evidenceNats >= TIE_SHARE * nats - TIE_NATS);
+  // A whole pass is nearly always where it says, and a defect or a glitch spoils the fit of that place most.
+  const groups = isWhole(pass.heightsMm.length, deck.heightsMm.length)
+    ? [tiedWith(near, Math.max(bestNats(near), WHOLE_NEAR_SHARE * best)), tiedWith(far, best)]
+    : [tiedWith([...near, ...far], best)];
+  const fitting = groups.flatMap((places) => fittingShape(pass, deck, places)).map(({ place }) => place);
+  return [...new Set([...fitting.slice(0, MOST_PLACES), maxBy(groups.flat(), ({ evidenceNats }) => evidenceNats)])];
+}
+
+function placesByShape(pass: Profile, deck: Deck): Place[] {
   const fits = fittingShape(pass, deck, [...statedPlaces(pass, deck), ...sweptPlaces(pass, deck)]);
   // Of each direction, the stated place if it fits, and otherwise the one that fits best.
   const rank = ({ place, misfitMm }: ShapeFit): number =>

@@ -4,7 +4,7 @@ import {
   type Fit,
   fitShape,
   type Guess,
-  sizeAgainstQuartic,
+  sizeBeside,
   type Window,
   whitenedResidual,
   windowAround,
@@ -14,21 +14,24 @@ import type { ResidualClass } from './network.js';
 import { type Noise, sizeNoiseMm } from './noise.js';
 import type { Residual } from './residual.js';
 import { probabilityAt, type Scan } from './scan.js';
-import { dot, maxBy } from './series.js';
+import { dot, maxBy, powers, sampleAt, tabulate } from './series.js';
 
 /** A first fit this far below its limit is not worth refining. */
 const HOPELESS_SHARE = 0.5;
-/** A bump must explain this much more than a step or a kink would, or it may be a glitch. */
+/** A bump must explain this much more than a step would, or it may be a glitch. */
 const BUMP_MARGIN = 1.02;
-/** The share of its size that a feature must keep when the broad shape is given more freedom. */
+/** The share of its size that a feature must keep when other causes are allowed for. */
 const LOCAL_SHARE = 0.6;
 /** A wide shape shares its window with drift and the deck's broad movement, so it must fit well. */
 const WIDE_PURITY = 0.6;
 /** A bend must fit better than a sudden turn by this many standard deviations. */
 const BEND_DEVIATIONS = 5;
-/** A kink must keep this share of its turn when seen from this many times as far. The top of a hump does not. */
-const LASTING_SHARE = 0.5;
-const LASTING_WIDTHS = 2.5;
+/** A longer bend is no local defect, and is left to the sag. */
+const LONGEST_BEND_CELLS = 120;
+/** A kink that explains this share of what the best other shape does is compared with it in a wider window. */
+const RIVAL_SHARE = 0.7;
+const FAR_WIDTHS = 2.5;
+const SLOPE_CELLS = 2;
 
 export interface Feature extends Fit {
   limitMm: number;
@@ -58,7 +61,8 @@ export function measure(evidence: Evidence, restMm: Float64Array, proposal: Gues
   const limit = limitMm(fit, residual, noise, floorMm);
   const purity = explained(fit) / dot(whitened, whitened);
   if (Math.abs(fit.sizeMm) < limit || (isWide(shape) && purity < WIDE_PURITY)) return [];
-  if (!(sizeAgainstQuartic(window, whitened, shape) / fit.sizeMm >= LOCAL_SHARE)) return [];
+  if (fit.shape.kind === 'kink' && fit.shape.ramp > LONGEST_BEND_CELLS) return [];
+  if (!isLocal(window, whitened, fit, residual.deckMm)) return [];
   return [{ ...fit, limitMm: limit, purity, confidence: probabilityAt(scans, shape.centre, classOf(fit)) }];
 }
 
@@ -66,15 +70,28 @@ function search(restMm: Float64Array, guess: Guess, { memory }: Noise): Fit {
   const window = windowAround(guess, restMm.length, memory);
   const whitened = whitenedResidual(window, restMm);
   const [step, kink, bump] = (['step', 'kink', 'bump'] as const).map((kind) => bestFit(window, whitened, kind, guess));
-  const merit = (fit: Fit): number => explained(fit) / (fit === bump ? BUMP_MARGIN : 1);
-  const other = maxBy([step, bump], merit);
-  return merit(kink) > merit(other) && isLasting(kink, restMm, memory) ? kink : other;
+  const other = explained(bump) > BUMP_MARGIN * explained(step) ? bump : step;
+  if (explained(kink) < RIVAL_SHARE * explained(other)) return other;
+  // From close by, the top of a hump and a kink look alike. From farther off, only a kink's arm goes on.
+  const wider = windowAround({ ...guess, width: FAR_WIDTHS * guess.width }, restMm.length, memory);
+  const fromAfar = whitenedResidual(wider, restMm);
+  return maxBy([kink, other], ({ shape, sizeMm }) => {
+    const fit = fitShape(wider, fromAfar, shape);
+    return (2 * fit.sizeMm - sizeMm) * sizeMm * fit.norm ** 2;
+  });
 }
 
-function isLasting(kink: Fit, restMm: Float64Array, memory: number): boolean {
-  const { centre, width } = kink.shape;
-  const wider = windowAround({ centre, width: LASTING_WIDTHS * width }, restMm.length, memory);
-  return fitShape(wider, whitenedResidual(wider, restMm), kink.shape).sizeMm / kink.sizeMm >= LASTING_SHARE;
+/** Whether a fit is more than what the parabola missed of a broad sag, and more than the deck laid a little amiss. */
+function isLocal(window: Window, whitened: Float64Array, { shape, sizeMm }: Fit, deckMm: Float64Array): boolean {
+  const { first, cells } = window;
+  const rise = tabulate(
+    cells,
+    (i) => sampleAt(deckMm, first + i + SLOPE_CELLS) - sampleAt(deckMm, first + i - SLOPE_CELLS),
+  );
+  const slips = powers(cells, 2).map((power) => power.map((value, i) => value * rise[i]));
+  return [powers(cells, 4), slips].every(
+    (others) => sizeBeside(window, whitened, shape, others) / sizeMm >= LOCAL_SHARE,
+  );
 }
 
 /** A kink counts as gradual only if the data shows it. */

@@ -1,19 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { loadNetworks } from '../../src/adapters/models/index.js';
-import { learnedSpan, PAPER_DECK, paperPasses } from '../support/deflection.js';
-import { passCsv } from '../support/logger-files.js';
-import { runCli, scratchFolder } from '../support/service.js';
-
-function labelledFolder(classes: ReturnType<typeof paperPasses>) {
-  const folder = scratchFolder();
-  for (const { name, passes } of classes) {
-    mkdirSync(join(folder, name));
-    for (const pass of passes) writeFileSync(join(folder, name, `${pass.timeMs}.csv`), passCsv(pass));
-  }
-  return folder;
-}
+import { labelledFolder, learnedSpan, PAPER_DECK, paperPasses } from '../support/deflection.js';
+import { runCli } from '../support/service.js';
 
 it('trains on labelled passes, and a structure names its defects by that model', async () => {
   const folder = labelledFolder(paperPasses(3).filter(({ name }) => name === 'intact' || name === 'damage-1-2'));

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import {
   createDeck,
   type DeckOptions,
@@ -13,6 +15,8 @@ import type { BaselineAction } from '../../streams/model/messages.js';
 import type { Pass } from '../../streams/model/pass.js';
 import { type StructureSettingsInput, structureSettings } from '../../streams/model/settings/index.js';
 import { drive } from '../../streams/stage.js';
+import { passCsv } from './logger-files.js';
+import { scratchFolder } from './service.js';
 
 /** The deflection stage for one structure, driven by hand. */
 export function watchSpan(networks: Networks, deflection: StructureSettingsInput['deflection'] = {}) {
@@ -90,4 +94,14 @@ export function noiseSeries(points: number) {
 
 export function largestDifference(a: Float32Array, b: Float32Array) {
   return a.length === b.length ? a.reduce((most, value, i) => Math.max(most, Math.abs(value - b[i])), 0) : Number.NaN;
+}
+
+/** A folder as `spanwatch train` takes it. */
+export function labelledFolder(classes: ReturnType<typeof paperPasses>) {
+  const folder = scratchFolder();
+  for (const { name, passes } of classes) {
+    mkdirSync(join(folder, name));
+    for (const pass of passes) writeFileSync(join(folder, name, `${pass.timeMs}.csv`), passCsv(pass));
+  }
+  return folder;
 }

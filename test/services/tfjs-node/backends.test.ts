@@ -1,33 +1,45 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { compute, loadTfjsNode, loadTrainingBackend, loadWasm } from '../../../src/adapters/models/backend.js';
+import { compute, type Tf } from '../../../src/adapters/models/backend.js';
 import { loadNetworks, SHIPPED_MODEL } from '../../../src/adapters/models/index.js';
 import { readModel } from '../../../src/adapters/models/model-file.js';
-import { train } from '../../../src/adapters/models/training.js';
-import { simulateResidualWindows } from '../../../src/simulate/fog/residual-windows.js';
-import { createRandom } from '../../../src/simulate/random.js';
-import { largestDifference, noiseSeries, stackWindows } from '../../support/deflection.js';
+import { labelledFolder, largestDifference, noiseSeries, paperPasses, stackWindows } from '../../support/deflection.js';
 import { layersModel } from '../../support/layers-model.js';
+import { runCli } from '../../support/service.js';
 
-it('trains on tfjs-node by default, with the results of WASM', async () => {
-  const examples = simulateResidualWindows(1024, createRandom(1));
-  const plan = { classCount: 4, training: () => examples, validation: examples, epochs: 2, patience: 2, seed: 1 };
-  const onWasm = await train((await loadWasm()).tf, plan);
-  const { tf, name } = await loadTrainingBackend();
-  expect([name, tf.getBackend()]).toEqual(['tfjs-node', 'tensorflow']);
-  const onNode = await train(tf, plan);
-  expect(onNode.bestEpoch).toBe(2);
-  expect(onNode.validation.loss).toBeCloseTo(onWasm.validation.loss, 3);
-  expect(onNode.validation.accuracy).toBeCloseTo(onWasm.validation.accuracy, 2);
+const NODE_PATH = process.env.SPANWATCH_TFJS_NODE ?? '';
+
+it('trains on tfjs-node where it is installed and on WASM elsewhere, with the same results', async () => {
+  const folder = labelledFolder(paperPasses(2));
+  const train = async (path: string) => {
+    const args = ['train', folder, '--epochs', '3', '--out', join(folder, 'model.json')];
+    const { stdout, stderr } = await runCli(args, { NODE_PATH: path });
+    const [loss, accuracy] = /loss ([\d.]+), accuracy ([\d.]+)%/.exec(stdout)?.slice(1).map(Number) ?? [];
+    return { backend: /Training on (\S+)\./.exec(stderr)?.[1], loss, accuracy };
+  };
+  const { backend, loss, accuracy } = await train('');
+  expect(backend).toBe('wasm');
+  expect(loss).toBeLessThan(Math.log(4));
+  expect(await train(NODE_PATH)).toEqual({
+    backend: 'tfjs-node',
+    loss: expect.closeTo(loss, 2),
+    accuracy: expect.closeTo(accuracy, 0),
+  });
 });
 
 it("scans with the outputs of tfjs-node's predict on a Layers model of Table 2", async () => {
   const series = noiseSeries(500);
   const scanned = (await loadNetworks()).residual.scan(series);
-  const { tf } = await loadTfjsNode();
+  const tf: Tf = createRequire(import.meta.url)(join(NODE_PATH, '@tensorflow/tfjs-node'));
+  expect(await tf.setBackend('tensorflow')).toBe(true);
   const model = layersModel(tf, readModel(SHIPPED_MODEL).weights);
-  const predicted = compute(tf, () =>
-    model.predict(tf.tensor3d(stackWindows(series), [451, 50, 1]), { batchSize: 128 }),
-  );
+  const windows = tf.tensor3d(stackWindows(series), [451, 50, 1]);
   expect(model.countParams()).toBe(40_972);
-  expect(largestDifference(scanned, predicted)).toBeLessThan(1e-4);
+  expect(
+    largestDifference(
+      scanned,
+      compute(tf, () => model.predict(windows, { batchSize: 128 })),
+    ),
+  ).toBeLessThan(1e-4);
 });
