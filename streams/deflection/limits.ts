@@ -21,6 +21,8 @@ const NARROW_POINTS = 7;
 const KINK_SIZES = 4;
 /** A smaller turn cannot bend a span past the default sag limit. */
 const FAINTEST_TURN_MRAD = 0.6;
+/** Small errors of alignment leave smooth humps, never edges, so a hump needs this much more than a pad. */
+const HUMP_MARGIN = 0.35;
 /** An edge in the deck may be laid this many points amiss. */
 const MISPLACED_POINTS = 1.5;
 
@@ -30,8 +32,9 @@ export function limitMm(fit: Omit<Fit, 'sizeMm'>, residual: Residual, noise: Noi
   const cells = residual.valuesMm.length;
   const narrowness = Math.max(NARROW_CELLS, NARROW_POINTS * residual.spacingCells) / shape.width;
   const widthFactor = Math.max(1, narrowness ** 0.7, ((shape.width * CELL_M) / LOCAL_WIDTH_M) ** 1.5);
-  const smoothMm = shape.kind === 'kink' ? kinkFloorMm(shape, floorMm) : floorMm * widthFactor;
-  return Math.hypot(Math.max(smoothMm, noiseLimitMm(fit, cells, noise)), edgeErrorMm(shape, residual));
+  const leastMm = shape.kind === 'kink' ? kinkFloorMm(shape, floorMm) : floorMm * widthFactor;
+  const margin = 1 + (shape.kind === 'bump' ? (HUMP_MARGIN * shape.ramp) / shape.width : 0);
+  return Math.hypot(margin * Math.max(leastMm, noiseLimitMm(fit, cells, noise)), edgeErrorMm(shape, residual));
 }
 
 /** The smallest pad of the paper's length that would be reported. */
