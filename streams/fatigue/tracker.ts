@@ -37,8 +37,7 @@ export interface FatigueReport {
   lifeUsed?: number;
 }
 
-const REVIEW_EVERY_MS = 60_000;
-const POINT_EVERY_MS = 600_000;
+const REVIEW_EVERY_MS = 600_000;
 
 export function createFatigueState(): FatigueState {
   return { gauges: new Map(), nowMs: -Infinity, reviewedMs: -Infinity, lifeFindings: new Map(), exact: false };
@@ -65,11 +64,11 @@ export function trackFatigue(state: FatigueState, window: ScreenedWindow, contex
     trackCrane(state.crane, signal, settings.crane, lane, context.emit);
   }
   state.nowMs = Math.max(state.nowMs, window.endMs);
-  if (isDue(state, REVIEW_EVERY_MS)) reviewFatigue(state, context);
+  if (isDue(state)) reviewFatigue(state, context);
 }
 
 /**
- * Checks life against its limit, and writes history when that is due. It runs by itself each minute of event time;
+ * Checks life against its limit, and writes history when that is due. It runs by itself every ten minutes;
  * call it also after a change of settings and at the end of a record.
  */
 export function reviewFatigue(state: FatigueState, context: DetectorContext): void {
@@ -79,7 +78,7 @@ export function reviewFatigue(state: FatigueState, context: DetectorContext): vo
     if (finding) state.lifeFindings.set(subject.channel, finding);
     else state.lifeFindings.delete(subject.channel);
   }
-  if (isDue(state, POINT_EVERY_MS)) emitPoints(report, state.nowMs, context);
+  if (isDue(state)) emitPoints(report, state.nowMs, context);
   state.reviewedMs = state.nowMs;
 }
 
@@ -98,8 +97,8 @@ function binnedReport(state: FatigueState, settings: StructureSettings): Fatigue
   return { gauges, crane, lifeUsed: used.length > 0 ? Math.max(...used) : undefined };
 }
 
-function isDue({ nowMs, reviewedMs }: FatigueState, everyMs: number): boolean {
-  return Math.floor(nowMs / everyMs) > Math.floor(reviewedMs / everyMs);
+function isDue({ nowMs, reviewedMs }: FatigueState): boolean {
+  return Math.floor(nowMs / REVIEW_EVERY_MS) > Math.floor(reviewedMs / REVIEW_EVERY_MS);
 }
 
 function emitPoints({ gauges, crane }: FatigueReport, timeMs: number, { emit }: DetectorContext): void {

@@ -46,7 +46,7 @@ describe('crane duty', () => {
     const design = { cyclesClass: 'U0', spectrumClass: 'Qp0' } as const;
     const rig = new FatigueRig(craneWith({ design, periodUsedBefore: 0.799, earlierDuty: 'recorded' }));
     expect(rig.feed(hold(0, 60), HOOK).findings).toEqual([]);
-    expect(rig.feed(lifts(1000, 1000), HOOK).findings).toMatchObject([
+    expect(rig.feed([...lifts(1000, 1000), ...hold(0, 600)], HOOK).findings).toMatchObject([
       { kind: 'fatigue-life', channel: undefined, limit: 0.8 },
     ]);
   });
