@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { createStrainSimulator, type StrainSimulatorOptions } from '../../src/simulate/strain/index.js';
 import { pack } from '../../streams/state-codec.js';
+import { median } from '../../streams/strain/crack/matrix.js';
 import { checkpointOf, createWatcher, framesOf, prepareTrial, withGains } from '../support/cracks.js';
 
 const RIG = { structure: 'rig', seed: 211, gaugeCount: 12, sampleRateHz: 10 } as const;
@@ -23,6 +24,20 @@ describe('the baseline', () => {
     expect(progress.length).toBeGreaterThan(least);
     expect(progress).toEqual(progress.toSorted((a, b) => a - b));
     expect(watcher.report().baseline).toMatchObject({ phase: 'closed', version: 1, progress: 1 });
+  });
+
+  it('that closed early by itself narrows its margins with the calm hours that follow, and then stays as it is', () => {
+    const [simulator, watcher] = [
+      createStrainSimulator({ structure: 'bridge', seed: 212, sampleRateHz: 10 }),
+      createWatcher(),
+    ];
+    const [early, mature, late] = [1500, 3 * 3600, 2 * 3600].map((seconds) =>
+      watcher.play(simulator, seconds).report(),
+    );
+    const typical = ({ gauges }: typeof early) => median(gauges.map(({ detectableChange }) => detectableChange ?? 1));
+    expect(typical(mature)).toBeLessThan(0.8 * typical(early));
+    expect(mature.baseline.version).toBeGreaterThan(1);
+    expect(late.baseline).toEqual(mature.baseline);
   });
 
   it('takes the time that is set, and stays open when an operator opened it', () => {

@@ -1,10 +1,10 @@
 import type { BaselineAction, DetectorContext, Outcome } from '../../model/messages.js';
 import { fitBaseline, MIN_FOLDS } from './baseline.js';
 import { endRecord } from './detector.js';
-import { compactFolds, createLearning, fitLoaded } from './learning.js';
+import { createLearning, extendBaseline, fitLoaded } from './learning.js';
 import { reportBaseline } from './report.js';
 import { endFindings } from './revise.js';
-import { hasGauges, restrict, type Segment, withoutGauge } from './segment.js';
+import { hasGauges, type Segment, withoutGauge } from './segment.js';
 import { type CrackState, startWatch } from './state.js';
 
 /** Why a command changed nothing, or undefined if it was carried out. */
@@ -50,14 +50,12 @@ function extend(state: CrackState, fromMs: number, toMs: number): Refusal {
   }
   const isConfirmed = (segment: Segment): boolean =>
     segment.fromMs >= fromMs && segment.toMs <= toMs && hasGauges(segment, watch.baseline.gauges);
-  const folds = [...watch.baseline.folds, ...watch.archive.filter(isConfirmed)];
-  if (folds.length === watch.baseline.folds.length) {
+  const confirmed = watch.archive.filter(isConfirmed);
+  if (confirmed.length === 0) {
     return 'No stored loading with all gauges sound lies wholly within that period. Older data is kept in longer pieces, so choose a longer or more recent period.';
   }
-  const confirmed = folds.map((fold) => restrict(fold, watch.baseline.gauges));
-  compactFolds(confirmed);
   const rest = watch.archive.filter((segment) => !isConfirmed(segment));
-  startWatch(state, fitBaseline(confirmed) ?? watch.baseline, rest);
+  startWatch(state, extendBaseline(watch.baseline, confirmed), rest);
   return undefined;
 }
 

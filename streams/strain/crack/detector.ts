@@ -35,8 +35,11 @@ function endBlock(state: CrackState, context: DetectorContext): void {
     return;
   }
   learn(phase.learning, block);
-  const baseline = completeBaseline(phase.learning, context.settings.crack.baselineS);
-  if (baseline) startWatch(state, baseline);
+  const { baselineS } = context.settings.crack;
+  const baseline = completeBaseline(phase.learning, baselineS);
+  if (!baseline) return;
+  const watch = startWatch(state, baseline);
+  if (baselineS === undefined) watch.maturingSinceMs = block.toMs;
 }
 
 function gaugeNumber({ channels }: CrackState, channel: string): number {

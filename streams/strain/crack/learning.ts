@@ -1,7 +1,7 @@
 import { type Baseline, fitBaseline, isOnePattern, loadingsIn, novelty } from './baseline.js';
 import { marginOf } from './margin.js';
 import { median } from './matrix.js';
-import { compact, merge, peakRms, type Segment, segmentsToKeep } from './segment.js';
+import { compact, merge, peakRms, restrict, type Segment, segmentsToKeep } from './segment.js';
 
 /** A baseline in the making. */
 export interface Learning {
@@ -71,7 +71,14 @@ export function learn(learning: Learning, block: Segment): void {
   compactFolds(learning.segments);
 }
 
-export function compactFolds(segments: Segment[]): void {
+/** A baseline with more data, all of which must have its gauges. */
+export function extendBaseline(baseline: Baseline, added: Segment[]): Baseline {
+  const folds = [...baseline.folds, ...added.map((segment) => restrict(segment, baseline.gauges))];
+  compactFolds(folds);
+  return fitBaseline(folds) ?? baseline;
+}
+
+function compactFolds(segments: Segment[]): void {
   compact(segments, segmentsToKeep(segments[0].gauges.length), (a, b) => a.load + b.load);
 }
 

@@ -32,18 +32,19 @@ export function scoredSpans(state: CrackState, watch: Watch): Span[] {
 }
 
 /** Reports are asked for far more often than steps arrive. This only saves work, so it is no part of the state. */
-const lastScores = new WeakMap<
-  Watch,
-  { step: number; findings: string; settings: StructureSettings; scores: Scored[] }
->();
+const lastScores = new WeakMap<Watch, { key: string; settings: StructureSettings; scores: Scored[] }>();
 
 /** A score for each gauge of the baseline. */
 export function scoreGauges(state: CrackState, watch: Watch, settings: StructureSettings): Scored[] {
-  const [step, findings] = [watch.steps.familiar, state.findings.map(({ channel, atMs }) => channel + atMs).join()];
+  const key = [
+    state.version,
+    watch.steps.familiar,
+    ...state.findings.map(({ channel, atMs }) => channel + atMs),
+  ].join();
   const last = lastScores.get(watch);
-  if (last?.step === step && last.findings === findings && last.settings === settings) return last.scores;
+  if (last?.key === key && last.settings === settings) return last.scores;
   const scores = scoreAnew(state, watch, settings);
-  lastScores.set(watch, { step, findings, settings, scores });
+  lastScores.set(watch, { key, settings, scores });
   return scores;
 }
 

@@ -8,7 +8,10 @@ const SILENT_WITHIN = 0.15;
 const SHED_CHANGE = 0.25;
 const LONE_CHANGE = 0.5;
 /** How closely that change must follow what the silent gauge should have read. */
-const MIN_CORRELATION = 0.8;
+const CLOSE_CORRELATION = 0.8;
+/** Two gauges that both rose by this much need follow it only loosely. */
+const RISEN_CHANGE = 0.2;
+const LOOSE_CORRELATION = 0.4;
 /** A neighbour's change follows the severed member's force, not its own. It must exceed this share of its misfit. */
 const MISFIT_SHARE = 0.5;
 /** Without a silent gauge to vouch for it, damage is harder to tell from a new load pattern, and must last longer. */
@@ -34,11 +37,11 @@ export function loadTakers(inquiry: Inquiry): Mover[] {
 
 /** Whether other gauges have taken up the load that a silent gauge should have shown. If not, it is only the gauge. */
 export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): boolean {
-  const followers = takers.filter(
-    ({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > MIN_CORRELATION,
-  );
-  const least = followers.length > 1 ? SHED_CHANGE : LONE_CHANGE;
-  return followers.some(({ change }) => change > least);
+  const following = (least: number): Mover[] =>
+    takers.filter(({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > least);
+  const close = following(CLOSE_CORRELATION);
+  const risen = following(LOOSE_CORRELATION).filter(({ change }) => change > RISEN_CHANGE);
+  return risen.length > 1 || close.some(({ change }) => change > (close.length > 1 ? SHED_CHANGE : LONE_CHANGE));
 }
 
 /** Whether several gauges have changed by much, and all in step with one signal: the force of a member with no gauge. */

@@ -27,6 +27,8 @@ export interface Watch {
   archive: Segment[];
   /** Data for gauges that the baseline lacks, because they were faulty, new or replaced. */
   joining?: Learning;
+  /** When the baseline closed by itself, for as long as it may still grow. */
+  maturingSinceMs?: number;
   /** When scores were last emitted. */
   scoredMs: number;
 }
@@ -57,11 +59,13 @@ export function createCrackState(): CrackState {
 }
 
 /** Puts a new version of the baseline in force. */
-export function startWatch(state: CrackState, baseline: Baseline, archive: Segment[] = []): void {
+export function startWatch(state: CrackState, baseline: Baseline, archive: Segment[] = []): Watch {
   state.version++;
   const { steps = { familiar: 0, judged: 0, doubted: 0 }, lastJudgedMs } = state.phase.watch ?? {};
   const fresh = { recent: [], doubt: 0, behind: false, newRecord: false, scoredMs: state.latestMs };
-  state.phase = { watch: { ...fresh, baseline, steps, lastJudgedMs, archive } };
+  const watch = { ...fresh, baseline, steps, lastJudgedMs, archive };
+  state.phase = { watch };
+  return watch;
 }
 
 export function sceneOf(state: CrackState, { baseline, recent }: Watch, settings: StructureSettings): Scene {

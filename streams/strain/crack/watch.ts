@@ -7,6 +7,7 @@ import { type Horizon, horizonsOf, remember } from './horizons.js';
 import { inquire } from './inquiry.js';
 import { joinGauges } from './joining.js';
 import { IDLE_SHARE, isIdle } from './learning.js';
+import { matureBaseline } from './maturing.js';
 import { followFindings } from './revise.js';
 import { scoreGauges } from './scores.js';
 import { briskness, capLoad, compact, merge, type Segment, segmentsToKeep } from './segment.js';
@@ -42,6 +43,7 @@ export function watchBlock(state: CrackState, watch: Watch, block: Segment, cont
   if (!judged) return;
   watch.lastJudgedMs = step.toMs;
   if (step.toMs - watch.scoredMs >= SCORE_INTERVAL_MS) emitScores(state, watch, context);
+  matureBaseline(state, watch, context.settings.crack.minChange);
   if (state.findings.length === 0) joinGauges(state, watch, step);
 }
 
