@@ -46,6 +46,7 @@ export function createSite() {
       await until(async () => (await historyOf(service)).length >= 10);
       return (await service.post('/tokens', { name: 'owner', role: 'viewer' })).token;
     },
+    repeat: (service: RunningService) => send(service, frames.slice(19, 20), passes.slice(5, 6), 2),
     /** It starts with data that was sent before. */
     secondPart: (service: RunningService) => send(service, frames.slice(18), passes.slice(5), 4),
   };
