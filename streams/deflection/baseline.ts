@@ -18,6 +18,11 @@ const FEWEST_TO_OUTVOTE = 3;
 const NOISY_MULTIPLE = 4;
 /** A feature below this many times its limit is averaged down to nothing, so its pass can stay. */
 const ODD_LIMITS = 1.5;
+const NOISY_SHARE_OF_MOST = 0.8;
+/** Their starts differ, so the stretch that all passes share may be this much shorter than a whole one. */
+const SHARED_SHARE = 0.9;
+const STRAY_START_M = 0.5;
+const TEXTURED_NATS = 3 * MATCH_NATS;
 const JOIN_CELLS = 100;
 
 /** What tells one pass from another. */
@@ -63,7 +68,7 @@ export function learnBaseline(held: HeldPass[], network: Network, floorMm: numbe
     const members = alignAll(kept);
     const first = Math.max(...members.map(({ aligned }) => aligned.first));
     const end = Math.min(...members.map(({ aligned }) => aligned.first + aligned.heightsMm.length));
-    if (!isWhole(end - first, 0.9 * usualCells) && members.length > 1) {
+    if (!isWhole(end - first, SHARED_SHARE * usualCells) && members.length > 1) {
       const stray = maxBy(members, ({ aligned }) => Math.abs(aligned.first));
       rejected.push({ pass: stray.pass, reason: 'it does not line up with the other baseline passes' });
       continue;
@@ -112,7 +117,7 @@ function oddOneOut(residuals: Residual[], network: Network, floorMm: number): (F
   );
   const noisiest = ownMm.indexOf(Math.max(...ownMm));
   // Each of the others carries a share of the odd pass's noise, so their residuals can be only so much quieter.
-  if (ownMm[noisiest] > Math.min(NOISY_MULTIPLE, 0.8 * (residuals.length - 1)) * median(ownMm)) {
+  if (ownMm[noisiest] > Math.min(NOISY_MULTIPLE, NOISY_SHARE_OF_MOST * (residuals.length - 1)) * median(ownMm)) {
     return { index: noisiest, reason: 'it is much noisier than the other baseline passes, or of another deck' };
   }
   const found = residuals.flatMap((residual, index) => {
@@ -142,13 +147,14 @@ function assemble(members: Member[], common: Member[], residuals: Residual[]): B
   const startM = median(starts);
   const misfitsMm = Float64Array.from(residuals, ({ valuesMm }) => shapeMisfit(valuesMm));
   return {
-    startM: mean([startM, ...starts.filter((start) => Math.abs(start - startM) < 0.5)]) - before.length * CELL_M,
+    startM:
+      mean([startM, ...starts.filter((start) => Math.abs(start - startM) < STRAY_START_M)]) - before.length * CELL_M,
     heightsMm,
     usualMisfitMm: Math.sqrt(dot(misfitsMm, misfitsMm) / Math.max(1, misfitsMm.length)),
     spacingM: median(members.map(({ pass }) => pass.profile.spacingM)),
     passes: members.length,
     noise: residuals.length > 0 ? noiseOf(residuals) : undefined,
-    textured: members.length > 1 && members.every(({ aligned }) => aligned.evidenceNats >= 3 * MATCH_NATS),
+    textured: members.length > 1 && members.every(({ aligned }) => aligned.evidenceNats >= TEXTURED_NATS),
     sags: common.map(({ pass, aligned }) => ({
       sagMm: sagOf(aligned.heightsMm.map((height, i) => height - middle[i])),
       temperatureC: pass.temperatureC,

@@ -17,7 +17,6 @@ import type { DeflectionState, SagSample } from './state.js';
 import { positionOf, verdictOf } from './verdict.js';
 
 const QUARTERS = ['1/4', '1/2', '3/4'] as const;
-const MOST_SUSPECTS = 20;
 const SAG_TREND_PASSES = 500;
 /** The scale at which a pass's ripple is stated: the one for the paper's pad. */
 const RIPPLE_STEP = 4;
@@ -27,7 +26,7 @@ export function decide(state: DeflectionState, pass: ClassifiedPass, networks: N
   const settings = state.settings.deflection;
   const explanation = explain({ ...pass, floorMm: settings.smallestDefectMm });
   const { defects, fault, suspects, detectableMm } = verdictOf(pass, explanation, state.suspects, settings);
-  state.suspects = [...state.suspects, ...suspects].slice(-MOST_SUSPECTS);
+  state.suspects = suspects;
   if (pass.timeMs >= (state.curves?.timeMs ?? pass.timeMs)) state.curves = curvesOf(pass);
 
   const sightings = defects.map((feature) => sightingOf(feature, pass));

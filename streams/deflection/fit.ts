@@ -3,6 +3,7 @@ import { heightAt, reachOf, type Shape, type ShapeKind } from './shapes.js';
 
 /** A shape is measured in a window this many widths long, against a parabola for drift and temperature. */
 export const WINDOW_WIDTHS = 4;
+const NARROWEST_WINDOW_WIDTH = 7;
 /** A step's edge may be this share of the scale. Anything gentler is one side of a bump. */
 const LONGEST_STEP_RAMP = 0.4;
 const LONGEST_KINK_RAMP = 2;
@@ -44,7 +45,7 @@ export function windowOf(first: number, cells: number, memory: number): Window {
 
 /** The window around a shape, moved inwards at the ends of a residual of `cells`. */
 export function windowAround({ centre, width }: Guess, cells: number, memory: number): Window {
-  const length = Math.min(cells, Math.round(WINDOW_WIDTHS * Math.max(width, 7)));
+  const length = Math.min(cells, Math.round(WINDOW_WIDTHS * Math.max(width, NARROWEST_WINDOW_WIDTH)));
   return windowOf(clamp(Math.round(centre - length / 2), 0, cells - length), length, memory);
 }
 

@@ -1,6 +1,7 @@
 import type { DeflectionFinding, SagFinding } from '../model/findings/deflection.js';
 import type { StageState } from '../stage.js';
 import type { Baseline, HeldPass } from './baseline.js';
+import type { ShapeKind } from './shapes.js';
 
 /** A finding that later passes update, or end by not showing it. */
 export interface Tracked<Finding> {
@@ -10,11 +11,12 @@ export interface Tracked<Finding> {
   misses: number;
 }
 
-/** A step or kink that made a pass bad. A glitch does not come back at the same place; a broken deck does. */
+/** A step, spike or kink in the last pass. A glitch does not come back the same; a broken deck does. */
 export interface Suspect {
   positionM: number;
-  sizeMm: number;
-  kind: string;
+  /** In mrad for a kink, and otherwise in mm. */
+  size: number;
+  kind: ShapeKind;
 }
 
 export interface SagSample {

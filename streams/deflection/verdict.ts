@@ -8,6 +8,7 @@ import type { ClassifiedPass } from './messages.js';
 import { CELL_M, type Fault, metres } from './profile.js';
 import { isSamePlace } from './register.js';
 import { LIKELY } from './scan.js';
+import type { Shape } from './shapes.js';
 import type { Suspect } from './state.js';
 import { MATCH_NATS } from './texture.js';
 
@@ -20,6 +21,7 @@ const GLITCH_LIMITS = 1.5;
 /** A shape this many times its limit is a change, even if the network cannot say of what kind. */
 const UNDENIABLE_LIMITS = 2;
 const CLEAN_PURITY = 0.8;
+const SAME_SIZE_SHARE = 0.3;
 /** A pass that could hide a defect this many times larger than the baseline could says too little. */
 const BLIND_MULTIPLE = 3;
 /** So does one that matches no texture, and is this many times noisier. */
@@ -37,7 +39,7 @@ export function positionOf({ baseline, residual }: ClassifiedPass, cell: number)
   return baseline.startM + (residual.first + cell + 0.5) * CELL_M;
 }
 
-/** Sorts a pass's features into damage and glitches. `earlier` are the breaks that passes before it showed. */
+/** Sorts a pass's features into damage and glitches. `earlier` are the breaks that the pass before it showed. */
 export function verdictOf(
   pass: ClassifiedPass,
   explanation: Explanation,
@@ -59,7 +61,7 @@ export function verdictOf(
   }
   const suspectOf = ({ shape, sizeMm }: Feature): Suspect => ({
     positionM: positionOf(pass, shape.centre),
-    sizeMm,
+    size: shape.kind === 'kink' ? turnMrad(shape, sizeMm) : sizeMm,
     kind: shape.kind,
   });
   const isDefect = (feature: Feature): boolean =>
@@ -70,7 +72,8 @@ export function verdictOf(
       !isDefect(feature) &&
       Math.abs(feature.sizeMm) >= feature.limitMm * (isGlitchLike(feature, pass) ? GLITCH_LIMITS : UNDENIABLE_LIMITS),
   );
-  const verdict = { ...sensitivity, defects: features.filter(isDefect), suspects: doubts.map(suspectOf) };
+  const suspects = features.filter((feature) => isGlitchLike(feature, pass)).map(suspectOf);
+  const verdict = { ...sensitivity, defects: features.filter(isDefect), suspects };
   if (doubts.length > 0) {
     const defects = verdict.defects.filter((defect) => doubts.every((doubt) => isClearOf(defect, doubt)));
     return { ...verdict, defects, fault: { reason: describe(doubts[0], pass) } };
@@ -91,8 +94,12 @@ function isClearOf({ shape, purity }: Feature, doubt: Feature): boolean {
   return shape.kind === 'bump' && purity >= CLEAN_PURITY && apart > WINDOW_WIDTHS * shape.width;
 }
 
+function turnMrad({ width }: Shape, sizeMm: number): number {
+  return sizeMm / (width * CELL_M);
+}
+
 function isSameBreak(a: Suspect, b: Suspect): boolean {
-  return a.kind === b.kind && a.sizeMm * b.sizeMm > 0 && isSamePlace(a, b);
+  return a.kind === b.kind && Math.abs(a.size / b.size - 1) <= SAME_SIZE_SHARE && isSamePlace(a, b);
 }
 
 function describe(feature: Feature, pass: ClassifiedPass): string {
@@ -102,7 +109,7 @@ function describe(feature: Feature, pass: ClassifiedPass): string {
   const what = {
     bump: `a spike of ${Math.abs(sizeMm).toFixed(2)} mm`,
     step: `a step of ${Math.abs(sizeMm).toFixed(2)} mm`,
-    kink: `a sudden turn of ${Math.abs(sizeMm / (shape.width * CELL_M)).toFixed(2)} mrad`,
+    kink: `a sudden turn of ${Math.abs(turnMrad(shape, sizeMm)).toFixed(2)} mrad`,
   }[shape.kind];
-  return `it has ${what} at ${place}, as a gyro glitch leaves; if another pass shows it there, it counts as damage`;
+  return `it has ${what} at ${place}, as a gyro glitch leaves; if the next pass shows it too, it counts as damage`;
 }

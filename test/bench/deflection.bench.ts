@@ -112,7 +112,7 @@ if (wanted('conditions')) {
   };
   printTable(
     TRIAL_HEADER,
-    Object.entries(conditions).map(([name, options]) => trial(name, options, 4, 10, 5)),
+    Object.entries(conditions).map(([name, options]) => trial(name, options, 2, 10, 5)),
   );
 }
 

@@ -1,6 +1,8 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { loadNetworks } from '../../../src/adapters/models/index.js';
 import { createDeck, type PassOptions } from '../../../src/simulate/fog/index.js';
+import { tabulate } from '../../../streams/deflection/series.js';
 import { createDeflectionStage, type DeflectionState } from '../../../streams/deflection/stage.js';
 import { MOST_BASELINE_PASSES } from '../../../streams/model/settings/deflection.js';
 import { drive } from '../../../streams/stage.js';
@@ -106,4 +108,31 @@ it('gives the same output when restored from a checkpoint before every pass', ()
   }
   expect(stage.report(state)).toEqual(straight.report());
   expect(straight.report().defects).toHaveLength(2);
+});
+
+it('survives any passes, and gives only finite sizes and places', () => {
+  const anyPass = fc.record({
+    lengthM: fc.constantFrom(2.01, 2.4, 3, 6),
+    spacingM: fc.constantFrom(0.01, 0.1, 0.5),
+    shape: fc.constantFrom<(i: number) => number>(
+      () => 0,
+      (i) => i,
+      (i) => 1e5 * Math.sin(i * i),
+      (i) => Math.floor(i / 7),
+    ),
+  });
+  fc.assert(
+    fc.property(fc.array(anyPass, { minLength: 5, maxLength: 5 }), (passes) => {
+      const span = watchSpan(networks, { baselinePasses: 3 });
+      for (const [timeMs, { lengthM, spacingM, shape }] of passes.entries()) {
+        const deflectionMm = tabulate(Math.ceil(lengthM / spacingM) + 1, shape);
+        const numbers = span
+          .send({ timeMs, spacingM, deflectionMm })
+          .flatMap(Object.values)
+          .filter((value) => typeof value === 'number');
+        expect(numbers.filter((value) => !Number.isFinite(value))).toEqual([]);
+      }
+    }),
+    { seed: 1, numRuns: 15 },
+  );
 });
