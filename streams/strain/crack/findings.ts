@@ -15,6 +15,7 @@ type Evidence = Omit<CrackFinding, 'kind' | 'subject' | 'atMs' | 'updatedMs' | '
 
 /** A gauge that stopped responding no earlier than this before its neighbours moved may be on the severed member. */
 const COINCIDENCE_MS = 120_000;
+/** The neighbours of a known crack move in every horizon. They are looked into again only over this many steps. */
 const REVIEW_STEPS = 12;
 
 /** Raises a finding for each member that a horizon shows to have changed, and tells whether there was one. */
@@ -31,7 +32,6 @@ export function raiseFindings(state: CrackState, first: Inquiry, context: Detect
   return found.length > 0;
 }
 
-/** The neighbours of a known crack move in every horizon. They are looked into again only over the longer ones. */
 function isOldNews({ findings }: CrackState, { horizon, movers }: Inquiry): boolean {
   if (findings.length === 0 || horizon.steps >= REVIEW_STEPS) return false;
   const listed = findings.flatMap((finding) => [finding, ...finding.neighbours]);
@@ -46,7 +46,7 @@ function sinceOnset(inquiry: Inquiry): Inquiry | undefined {
   const lead = fresh.find(({ changed }) => changed) ?? fresh.at(0);
   if (!lead) return undefined;
   const onset = onsetOf(lead.points);
-  if (onset === 0 && inquiry.movers.length === 1) return inquiry;
+  if (onset === 0 && (inquiry.movers.length === 1 || inquiry.baseline.onePattern)) return inquiry;
   const spans = inquiry.horizon.spans.slice(onset + 1);
   return spans.length >= MIN_STEPS ? inquire(inquiry, horizonOf(spans)) : undefined;
 }

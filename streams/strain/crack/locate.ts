@@ -29,9 +29,13 @@ const DWARFED_ODDS = 0.5;
 const RIVAL_ODDS = 0.5;
 /** So is one that would have calmed the others by this share as much, had it been taken out instead. */
 const TWIN_DISTURBANCE = 0.85;
+/** Beside several cracks, no other gauge may have taken this share of the least strain among them. */
 const REST_SHARE = 0.7;
-/** A source that did not stand out must fit better by this many blurs, and have moved by these shares. */
-const OVERLOOKED = { blurs: 3, ofMargin: 0.8, ofStrain: 0.3, tries: 3 };
+/**
+ * A source that did not stand out must fit better by this many blurs, and have moved by these shares. None is sought
+ * behind a lone mover with less than this misfit.
+ */
+const OVERLOOKED = { blurs: 3, ofMargin: 0.8, ofStrain: 0.3, misfit: 2, tries: 3 };
 
 /** A few lifts in a row at an odd spot can mimic a change of a few margins, so a small one must last for longer. */
 const LOADINGS = { atMargin: 32, least: 2.5, most: 16, mostOnShortBaseline: 7, ofBaseline: 0.25 };
@@ -110,7 +114,7 @@ function chooseSource(
   const [mover, ...rest] = candidates.toSorted((a, b) => logOdds(b) - logOdds(a));
 
   // Shed load can show more on a member's neighbours than on itself, so the source may not have stood out.
-  const alone = inquiry.movers.length === 1 && mover.misfit < MAX_MISFIT - 1;
+  const alone = inquiry.movers.length === 1 && mover.misfit < OVERLOOKED.misfit;
   const ceiling = Math.min(level(mover) - OVERLOOKED.blurs * blur, allowedLevel(remainder));
   const better = alone
     ? []
