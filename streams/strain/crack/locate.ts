@@ -22,6 +22,8 @@ const INEXACT_SHARE = 0.01;
 const LEVEL_BLUR = 0.02;
 /** A member that loses load is this much likelier to be cracked than one that takes up as much strain. */
 const SHEDDING_ODDS = 1.6;
+/** Cracks grow where the stress range is high. That counts by this power where shapes cannot tell gauges apart. */
+const STRESS_POWER = 0.4;
 /** A gauge whose change, as a share, is far below another's is half as likely to be the source. */
 const DWARFED_SHARE = 0.33;
 const DWARFED_ODDS = 0.5;
@@ -110,7 +112,7 @@ function chooseSource(
   const blur = inquiry.baseline.onePattern
     ? Infinity
     : LEVEL_BLUR * lowest + INEXACT_SHARE * (levelOf(remainder) - lowest);
-  const logOdds = (mover: Mover): number => Math.log(suspicion(mover, candidates)) - level(mover) / blur;
+  const logOdds = (mover: Mover): number => Math.log(suspicion(inquiry, mover, candidates)) - level(mover) / blur;
   const [mover, ...rest] = candidates.toSorted((a, b) => logOdds(b) - logOdds(a));
 
   // Shed load can show more on a member's neighbours than on itself, so the source may not have stood out.
@@ -129,9 +131,10 @@ function chooseSource(
   return { mover, inquiry, alternatives: [...rivals, ...twins].map(({ place }) => place) };
 }
 
-function suspicion(mover: Mover, candidates: Mover[]): number {
+function suspicion({ baseline }: Inquiry, mover: Mover, candidates: Mover[]): number {
   const dwarfed = candidates.some((other) => Math.abs(mover.change) < DWARFED_SHARE * Math.abs(other.change));
-  return strainMoved(mover) * (mover.change < 0 ? SHEDDING_ODDS : 1) * (dwarfed ? DWARFED_ODDS : 1);
+  const stress = baseline.onePattern ? Math.sqrt(mover.partnerSquares) ** STRESS_POWER : 1;
+  return strainMoved(mover) * stress * (mover.change < 0 ? SHEDDING_ODDS : 1) * (dwarfed ? DWARFED_ODDS : 1);
 }
 
 function trySource(first: Inquiry, place: number, follower: Mover, sources: Mover[]): Located | undefined {
