@@ -41,7 +41,10 @@ export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): 
     takers.filter(({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > least);
   const close = following(CLOSE_CORRELATION);
   const risen = following(LOOSE_CORRELATION).filter(({ change }) => change > RISEN_CHANGE);
-  return risen.length > 1 || close.some(({ change }) => change > (close.length > 1 ? SHED_CHANGE : LONE_CHANGE));
+  return (
+    risen.length > 1 ||
+    close.some(({ change }) => (close.length > 1 ? Math.abs(change) > SHED_CHANGE : change > LONE_CHANGE))
+  );
 }
 
 /** Whether several gauges have changed by much, and all in step with one signal: the force of a member with no gauge. */
