@@ -22,6 +22,7 @@ const RECORDINGS = 20;
 const BACKLOG_S = 360;
 const LIVE_S = 120;
 const READINGS_PER_FRAME = 2400;
+const LAST_ALERT_WAIT_MS = 3000;
 const MB = 2 ** 20;
 
 interface Rate {
@@ -30,7 +31,7 @@ interface Rate {
   cpuSeconds: number;
 }
 
-/** A recording's frames, and the index of the one that makes the pipeline raise its crack. */
+/** A recording's frames, and a function from a crack's time to the index of the frame that let it be decided. */
 function record(seed: number) {
   const events = [{ type: 'gain', gauge: 'SG07', change: -0.2, atS: BACKLOG_S - 30 + 3 * seed } as const];
   const options = { seed, events, sampleRateHz: 100, resolutionMicrostrain: 0.125 };
@@ -38,8 +39,12 @@ function record(seed: number) {
   const frames = Array.from({ length: BACKLOG_S + LIVE_S + 5 }, () => simulator.next(1));
   const encoded = frames.map(encodeFrame);
   const push = drive(strainStage.operator(newStrainState()));
-  const raisesCrack = (frame: (typeof frames)[0]) => findingsIn(push({ type: 'frame', frame })).some(isCrack);
-  return { frames: encoded, deciding: frames.findIndex(raisesCrack) };
+  for (const [index, frame] of frames.entries()) {
+    const crack = findingsIn(push({ type: 'frame', frame })).find(isCrack);
+    // The wait between backlog and live data can end a record, so the service may decide in another window.
+    if (crack) return { frames: encoded, deciding: (atMs: number) => index + Math.round((atMs - crack.atMs) / 1000) };
+  }
+  throw new Error(`Recording ${seed} raises no crack.`);
 }
 
 const isCrack = ({ kind }: { kind: string }) => kind === 'crack';
@@ -93,25 +98,30 @@ async function catchUp(worker: RunningService) {
 }
 
 /** Posts each structure's frames once a second, and times each crack from its deciding frame's POST to socket.io. */
-async function followLive(api: RunningService) {
+async function followLive(api: RunningService, worker: RunningService) {
   const postedMs = new Map<string, number>();
   const delaysMs: number[] = [];
   const socket = io(api.url, { auth: { token: ADMIN_TOKEN } });
+  const timed = new Set<string>();
   socket.on('alert', ({ alert }) => {
-    const sinceMs = isCrack(alert) && postedMs.get(alert.structure);
-    if (sinceMs && postedMs.delete(alert.structure)) delaysMs.push(performance.now() - sinceMs);
+    const frame = structures.find(({ id }) => id === alert.structure)?.deciding(alert.atMs);
+    const sinceMs = postedMs.get(`${alert.structure}/${frame}`);
+    if (isCrack(alert) && sinceMs && !timed.has(alert.id)) delaysMs.push(performance.now() - sinceMs);
+    timed.add(alert.id);
   });
   const startMs = performance.now() + 1000;
   await Promise.all(
-    structures.map(async ({ id, frames, backlog, deciding }, index) => {
+    structures.map(async ({ id, frames, backlog }, index) => {
       for (let second = 0; second < LIVE_S; second++) {
         await sleep(Math.max(0, startMs + 1000 * (second + index / STRUCTURES) - performance.now()));
-        if (backlog + second === deciding) postedMs.set(id, performance.now());
+        postedMs.set(`${id}/${backlog + second}`, performance.now());
         await api.post(`/structures/${id}/strain`, frames[backlog + second]);
       }
     }),
   );
-  await until(() => postedMs.size === 0);
+  const posted = (backlogFrames + STRUCTURES * LIVE_S) * READINGS_PER_FRAME;
+  await until(async () => (await progressOf(worker)).readings >= posted, 600_000);
+  await sleep(LAST_ALERT_WAIT_MS);
   socket.close();
   return delaysMs.sort((a, b) => a - b);
 }
@@ -169,7 +179,7 @@ try {
   const api = await fleet.start('api');
   for (const service of [api, worker]) await until(() => isReady(service));
   const before = await Promise.all([worker, api].map(progressOf));
-  const delaysMs = await followLive(api);
+  const delaysMs = await followLive(api, worker);
   const [workerUse, apiUse] = (await Promise.all([worker, api].map(progressOf))).map((to, i) => between(before[i], to));
   const quantile = (share: number) => `${delaysMs[Math.ceil(share * delaysMs.length) - 1].toFixed(0)} ms`;
   const core = ({ cpuSeconds, seconds }: Rate) => `${((100 * cpuSeconds) / seconds).toFixed(0)}% of a core`;
