@@ -9,7 +9,7 @@ import { CELL_M, type Fault, metres, type Profile } from './profile.js';
 import { type Residual, residualOf } from './residual.js';
 import { type SagReading, sagOf } from './sag.js';
 import { bandsOf, classify } from './scan.js';
-import { detrend, dot, maxBy, mean, median, tabulate } from './series.js';
+import { detrend, dot, maxBy, mean, median, range, tabulate } from './series.js';
 import { MATCH_NATS } from './texture.js';
 
 /** Among fewer passes than this, there is no telling which one is odd. */
@@ -37,6 +37,8 @@ export interface HeldPass extends PassLabel {
 }
 
 export interface Baseline extends Deck {
+  /** The true length of a cell: the cells are the first pass's, and the mean of all the odometers is nearer the truth. */
+  cellM: number;
   spacingM: number;
   passes: number;
   /** Undefined for a single pass, which cannot show its own noise. */
@@ -54,6 +56,14 @@ export interface Learned {
 interface Member {
   pass: HeldPass;
   aligned: Aligned;
+}
+
+export function positionOfCell({ startM, cellM }: Baseline, cell: number): number {
+  return startM + (cell + 0.5) * cellM;
+}
+
+export function cellAtPosition({ startM, cellM }: Baseline, positionM: number): number {
+  return (positionM - startM) / cellM - 0.5;
 }
 
 /** Averages passes into a baseline, leaving out any that is partial or disagrees with the others. */
@@ -149,6 +159,7 @@ function assemble(members: Member[], common: Member[], residuals: Residual[]): B
   return {
     startM:
       mean([startM, ...starts.filter((start) => Math.abs(start - startM) < STRAY_START_M)]) - before.length * CELL_M,
+    cellM: CELL_M * mean(common.map(({ aligned }) => range(aligned.sourceCells) / (middle.length - 1))),
     heightsMm,
     usualMisfitMm: Math.sqrt(dot(misfitsMm, misfitsMm) / Math.max(1, misfitsMm.length)),
     spacingM: median(members.map(({ pass }) => pass.profile.spacingM)),

@@ -1,6 +1,7 @@
 import { InputError } from '../model/input-error.js';
 import { point } from '../model/measurements/define.js';
 import { deflectionPass } from '../model/measurements/deflection.js';
+import { cellAtPosition } from './baseline.js';
 import { curvesOf } from './curves.js';
 import { explain } from './features.js';
 import { classifyCut, cutAround } from './labelled.js';
@@ -59,7 +60,7 @@ export function decide(state: DeflectionState, pass: ClassifiedPass, networks: N
 
 function sightingOf({ shape, sizeMm, confidence }: Feature, pass: ClassifiedPass): DefectSighting {
   const { baseline, aligned, residual } = pass;
-  const spanM = baseline.heightsMm.length * CELL_M;
+  const spanM = baseline.heightsMm.length * baseline.cellM;
   const positionM = positionOf(pass, shape.centre);
   const alongM = positionM - baseline.startM;
   // A kink's size is how far it lies from the line between the points one width to either side.
@@ -92,7 +93,7 @@ function labelSightings(
     for (const sighting of sightings) {
       const siteM = sitesM.find((positionM) => isSamePlace({ positionM }, sighting, sighting.lengthM));
       if (siteM === undefined) continue;
-      const cell = (siteM - pass.baseline.startM) / CELL_M - 0.5;
+      const cell = cellAtPosition(pass.baseline, siteM);
       sighting.label =
         classes[classifyCut(cutAround(pass.points, pass.profile, pass.aligned, cell, spacingM), network)];
     }
@@ -111,7 +112,7 @@ function trackSag(
 ): SagSample | undefined {
   const { baseline, timeMs, temperatureC } = pass;
   if (!isWhole(broadMm.length, baseline.heightsMm.length)) return undefined;
-  const spanM = baseline.heightsMm.length * CELL_M;
+  const spanM = baseline.heightsMm.length * baseline.cellM;
   const reading = { sagMm: sagOf(broadMm), temperatureC };
   const { sizeMm, limitMm, corrected } = judgeSag(reading, baseline.sags, spanM, state.settings.deflection.sagLimitMm);
   const sample = { timeMs, sagMm: sizeMm, limitMm, temperatureC, corrected };

@@ -1,6 +1,5 @@
 import type { DeflectionFinding, SagFinding } from '../model/findings/deflection.js';
 import type { Status } from '../model/status.js';
-import { CELL_M } from './profile.js';
 import type { Curves, DeflectionState, SagSample } from './state.js';
 
 export interface DeflectionReport {
@@ -40,7 +39,7 @@ export function reportDeflection(state: DeflectionState): DeflectionReport {
       passes: baseline?.passes ?? state.held.length,
       neededPasses,
       progress: baseline ? 1 : Math.min(1, state.held.length / neededPasses),
-      spanM: baseline && baseline.heightsMm.length * CELL_M,
+      spanM: baseline && baseline.heightsMm.length * baseline.cellM,
     },
     passes,
     badPasses,

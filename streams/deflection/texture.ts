@@ -1,6 +1,6 @@
 import { range, spread } from './series.js';
 
-/** Relief below this, plus a share of the deck's whole range, is rounding or camber, and places nothing. */
+/** Relief below this, plus at the coarsest scales a share of the deck's range, is rounding or camber, and places nothing. */
 const FAINTEST_MM = 0.002;
 const FAINTEST_SHARE = 2e-5;
 /** A coarser scale would see the camber, which drift and temperature bend. */
@@ -49,9 +49,10 @@ export function textureAgainst(heightsMm: Float64Array, deck: Relief[]): Relief[
 export function textureOf(heightsMm: Float64Array, scales: number[], ceilingsMm?: number[]): Relief[] {
   const sums = new Float64Array(heightsMm.length + 1);
   for (let i = 0; i < heightsMm.length; i++) sums[i + 1] = sums[i] + heightsMm[i];
-  const faintestMm = FAINTEST_MM + FAINTEST_SHARE * range(heightsMm);
+  const camberMm = FAINTEST_SHARE * range(heightsMm);
   return scales.map((scale, index) => {
     const valuesMm = new Float64Array(heightsMm.length).fill(Number.NaN);
+    const faintestMm = FAINTEST_MM + camberMm * ((SCALES_IN_SPAN * scale) / heightsMm.length) ** 2;
     const margin = 2.5 * scale;
     const inner = valuesMm.subarray(margin, heightsMm.length - margin + 1);
     for (let i = 0; i < inner.length; i++) {

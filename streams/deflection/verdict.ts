@@ -1,4 +1,5 @@
 import type { DeflectionSettings } from '../model/settings/deflection.js';
+import { positionOfCell } from './baseline.js';
 import type { Explanation } from './features.js';
 import { WINDOW_WIDTHS } from './fit.js';
 import { detectableMm, isWide } from './limits.js';
@@ -36,7 +37,7 @@ export interface Verdict {
 }
 
 export function positionOf({ baseline, residual }: ClassifiedPass, cell: number): number {
-  return baseline.startM + (residual.first + cell + 0.5) * CELL_M;
+  return positionOfCell(baseline, residual.first + cell);
 }
 
 /** Sorts a pass's features into damage and glitches. `earlier` are the breaks that the pass before it showed. */

@@ -1,6 +1,7 @@
 /**
  * The paper's experiment on simulated passes: 20 passes, 6,820 windows, beside its four classical classifiers.
- * Arguments: --epochs N (the paper's 5,000 by default), --folds N to run only the first folds, --protocol paper|passes.
+ * Arguments: --epochs N (100 by default; the paper allows 5,000),
+ * --folds N to run only the first folds, --protocol paper|passes.
  */
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
@@ -23,7 +24,7 @@ interface Fold {
 const { values: flags } = parseArgs({
   options: { epochs: { type: 'string' }, folds: { type: 'string' }, protocol: { type: 'string' } },
 });
-const epochs = Number(flags.epochs ?? PAPER_TRAINING.epochs);
+const epochs = Number(flags.epochs ?? 100);
 const { cutsMm } = cutPasses(paperPasses(5), (await loadNetworks()).residual);
 const { tf, name: backend } = await loadTrainingBackend();
 

@@ -6,9 +6,9 @@ import { loadNetworks } from '../../src/adapters/models/index.js';
 import { createDeck, type DeckOptions, type Defect, PAD_LENGTH_M } from '../../src/simulate/fog/index.js';
 import { createRandom, type Random } from '../../src/simulate/random.js';
 import { align, crop } from '../../streams/deflection/align.js';
-import type { Baseline } from '../../streams/deflection/baseline.js';
+import { type Baseline, positionOfCell } from '../../streams/deflection/baseline.js';
 import { REFERENCE_PAD } from '../../streams/deflection/noise.js';
-import { CELL_M, readPass } from '../../streams/deflection/profile.js';
+import { readPass } from '../../streams/deflection/profile.js';
 import { residualOf } from '../../streams/deflection/residual.js';
 import { dot, highPass, tabulate } from '../../streams/deflection/series.js';
 import { heightAt } from '../../streams/deflection/shapes.js';
@@ -39,7 +39,7 @@ function matchedFilter(pass: Pass, baseline: Baseline): Found {
   padded.set(highPass(valuesMm, FILTER_TREND_CELLS), half);
   const sizes = valuesMm.map((_, i) => dot(template, padded, i) / dot(template, template));
   const peak = sizes.reduce((best, size, i) => (Math.abs(size) > Math.abs(sizes[best]) ? i : best), 0);
-  return { positionM: baseline.startM + (first + peak + 0.5) * CELL_M, sizeMm: sizes[peak] };
+  return { positionM: positionOfCell(baseline, first + peak), sizeMm: sizes[peak] };
 }
 
 function isRight(found: Found, truth: Found) {
@@ -171,6 +171,7 @@ if (wanted('long')) {
       [`One pass of ${pass.deflectionMm.length} points, CPU s`, seconds.toFixed(1)],
       [`Found, for ${truth.sizeMm} mm at ${truth.positionM} m`, found.join(', ')],
       ['Findings on a healthy pass', span.judge(run({ reversed: true })).length],
+      ['Detectable, mm', span.report().detectableMm?.toFixed(2) ?? ''],
       ['State, MB', (pack(span.state).length / 2 ** 20).toFixed(1)],
       ['Peak memory of this process, MB', Math.round(process.resourceUsage().maxRSS / 1024)],
     ],

@@ -1,11 +1,11 @@
 import { align, crop } from '../../../streams/deflection/align.js';
-import { type Baseline, learnBaseline } from '../../../streams/deflection/baseline.js';
+import { type Baseline, learnBaseline, positionOfCell } from '../../../streams/deflection/baseline.js';
 import { explain } from '../../../streams/deflection/features.js';
 import { explained } from '../../../streams/deflection/fit.js';
 import { CUT_POINTS, cutAround, minMaxScaled, windowsOf } from '../../../streams/deflection/labelled.js';
 import type { ProfiledPass } from '../../../streams/deflection/messages.js';
 import type { Cuts, Network } from '../../../streams/deflection/network.js';
-import { CELL_M, readPass } from '../../../streams/deflection/profile.js';
+import { readPass } from '../../../streams/deflection/profile.js';
 import { residualOf } from '../../../streams/deflection/residual.js';
 import { bandsOf, classify } from '../../../streams/deflection/scan.js';
 import { maxBy, mean, median, tabulate } from '../../../streams/deflection/series.js';
@@ -49,7 +49,7 @@ export function cutPasses(labelled: LabelledPasses[], residualNetwork: Network):
   };
   return {
     classes: labelled.map(({ name }) => name),
-    sitesM: siteCells.map((cell) => baseline.startM + (cell + 0.5) * CELL_M),
+    sitesM: siteCells.map((cell) => positionOfCell(baseline, cell)),
     spacingM,
     cutsMm: [
       intact.map((pass) => cutAt(pass, siteCells)),

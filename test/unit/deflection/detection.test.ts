@@ -87,6 +87,17 @@ describe('alignment', () => {
     expectDefects(other.span.judge(other.run({ reversed: true, defects })), defects);
   });
 
+  it('follows the odometer along a long span, however high its camber', () => {
+    const deck = createDeck({ seed: 'long', spanM: 100, spacingM: 0.01, odometerError: 0.002 });
+    const arched = (timeMs: number): Pass => {
+      const pass = deck.pass({ timeMs });
+      return { ...pass, deflectionMm: pass.deflectionMm.map((mm, i) => mm + i * (2 - i / 5000)) };
+    };
+    const long = watchSpan(networks, { baselinePasses: 2 });
+    expect([1, 2, 3].map(arched).flatMap(long.send)).toEqual([]);
+    expect(long.report().detectableMm).toBeLessThan(0.15);
+  });
+
   it('gives the mirrored place too on a deck that shows no direction', () => {
     const plain = learnedSpan(networks, { seed: 'plain', roughnessMm: 0, asymmetry: 0 });
     const [finding] = plain.span.judge(plain.run({ reversed: true, defects }));
