@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createDeck } from '../../src/simulate/fog/index.js';
 import { LIMITS } from '../../streams/model/limits.js';
 import { encodeFrame } from '../../streams/model/wire.js';
 import { frameOf } from '../support/frames.js';
 import { ADMIN_TOKEN, type RunningService, startService, until } from '../support/service.js';
+import { passPayloadOf } from '../support/site.js';
 
 let service: RunningService;
 let second = 0;
@@ -77,4 +79,21 @@ test('too many bytes in flight get 429, until they have gone', async () => {
   await expectOthersCarryOn();
   for (const holder of holders) holder.destroy();
   await until(async () => (await statusOfNext()) === 200);
+});
+
+test('a 2 km pass holds up neither strain nor the API', async () => {
+  const deck = createDeck({ spanM: 2000, spacingM: 0.02 });
+  const send = (timeMs: number) => service.post('/structures/viaduct/passes', passPayloadOf(deck.pass({ timeMs })));
+  const passesDone = async () =>
+    (await service.get('/structures')).structures.find(({ id }) => id === 'viaduct')?.briefs.deflection;
+  await service.call('PATCH', '/structures/viaduct/settings', { patch: { deflection: { baselinePasses: 2 } } });
+  await send(1e12);
+  await until(passesDone);
+  await send(1e12 + 1000);
+  let answeredMeanwhile = 0;
+  while ((await passesDone()).baselineProgress < 1) {
+    await expectOthersCarryOn();
+    answeredMeanwhile++;
+  }
+  expect(answeredMeanwhile).toBeGreaterThan(10);
 });
