@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { AuditEntry, Issued } from '../../streams/model/messages.js';
-import type { Series } from '../../streams/model/strain.js';
+import type { AuditEntry, Capture, Issued } from '../../streams/model/messages.js';
 import { type Log, Unavailable } from './log.js';
 import { decodePacked, encodeJson, jsonRecord } from './records.js';
 import type { SettingsChange } from './settings-book.js';
@@ -80,10 +79,10 @@ export class Desk {
     return status.document(structure, stage, document);
   }
 
-  async capture(structure: string, findingId: string): Promise<Series[] | undefined> {
+  async capture(structure: string, findingId: string): Promise<Capture | undefined> {
     const position = this.views.captures.get(`${structure}/${findingId}`);
     const record = position && (await this.log.read('captures', position));
-    return record?.value ? decodePacked<{ series: Series[] }>(record.value).series : undefined;
+    return record?.value ? decodePacked<Capture>(record.value) : undefined;
   }
 
   /** Workers would notice within a tick. Telling them now puts the change ahead of any data sent after the reply. */

@@ -26,7 +26,7 @@ function recordOf(structure: string, output: Exclude<Output, { type: 'point' }>)
       return {
         topic: 'captures',
         key: `${structure}/${output.findingId}`,
-        value: encodePacked({ series: output.series }),
+        value: encodePacked(output.capture),
       };
   }
 }

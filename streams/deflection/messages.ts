@@ -1,6 +1,7 @@
 import type {
   AuditMessage,
   BaselineCommand,
+  CaptureMessage,
   Configure,
   FindingMessage,
   PointMessage,
@@ -15,7 +16,7 @@ import type { Residual } from './residual.js';
 import type { Band, Scan } from './scan.js';
 
 export type DeflectionInput = { type: 'pass'; pass: Pass } | Configure | BaselineCommand | Tick;
-export type DeflectionOutput = FindingMessage | PointMessage | AuditMessage;
+export type DeflectionOutput = FindingMessage | PointMessage | AuditMessage | CaptureMessage;
 
 export interface ProfiledPass extends PassLabel {
   points: Points;

@@ -1,6 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { filter, type MonoTypeOperatorFunction, pipe } from 'rxjs';
+import { findingId } from '../model/findings/index.js';
 import { deriveId } from '../model/ids.js';
 import type { Pass } from '../model/pass.js';
 import { configure } from '../operators/configure.js';
@@ -24,6 +25,11 @@ export type DeflectionStage = Stage<DeflectionState, DeflectionInput, Deflection
 
 type Step = MonoTypeOperatorFunction<DeflectionMessage>;
 
+/** The pass that is going through the operators. It is empty between inputs, so no checkpoint needs it. */
+interface Current {
+  pass?: Pass;
+}
+
 const REMEMBERED_PASSES = 10_000;
 /** Until its defects are taken out, a pass shows its own noise only at widths below this share of its length. */
 const OWN_NOISE_WIDTH_SHARE = 1 / 32;
@@ -34,22 +40,25 @@ export function createDeflectionStage(networks: Networks): DeflectionStage {
     name: 'deflection',
     version: 1,
     initial: createDeflectionState,
-    operator: (state) =>
-      pipe(
+    operator: (state) => {
+      const current: Current = {};
+      return pipe(
         configure<DeflectionMessage>(state),
-        admitPasses(state),
+        admitPasses(state, current),
         learnOrAlign(state, networks),
         windowAndNormalise(state),
         classifyWindows(state, networks),
         decidePasses(state, networks),
         reportBadPasses(state),
+        capturePasses(state, current),
         filter(isOutput),
-      ),
+      );
+    },
     report: reportDeflection,
   };
 }
 
-function admitPasses(state: DeflectionState): Step {
+function admitPasses(state: DeflectionState, current: Current): Step {
   return handle<DeflectionState, DeflectionMessage>(state, {
     pass: ({ seen }, { pass }, emit) => {
       const digest = digestOf(pass);
@@ -57,11 +66,13 @@ function admitPasses(state: DeflectionState): Step {
       seen.add(digest);
       if (seen.size > REMEMBERED_PASSES) seen.delete(seen.values().next().value as string);
       const { timeMs, temperatureC, source } = pass;
+      current.pass = pass;
       state.passes++;
       state.lastPassMs = Math.max(timeMs, state.lastPassMs ?? timeMs);
       const read = readPass(pass);
       if ('reason' in read) emit({ type: 'bad-pass', pass, reason: read.reason });
       else emit({ type: 'profiled', pass: { timeMs, temperatureC, source, ...read } });
+      current.pass = undefined;
     },
   });
 }
@@ -115,10 +126,22 @@ function reportBadPasses(state: DeflectionState): Step {
   });
 }
 
+/** Follows each new finding of damage with the pass that showed it. */
+function capturePasses(state: DeflectionState, current: Current): Step {
+  return handle<DeflectionState, DeflectionMessage>(state, {
+    finding: ({ structure }, message, emit) => {
+      emit(message);
+      const { finding } = message;
+      if (!current.pass || !finding.active || !('known' in finding) || finding.known) return;
+      emit({ type: 'capture', findingId: findingId(structure, finding), capture: { pass: current.pass } });
+    },
+  });
+}
+
 function digestOf({ timeMs, deflectionMm: { buffer, byteOffset, byteLength } }: Pass): string {
   return deriveId(timeMs, bytesToHex(sha256(new Uint8Array(buffer, byteOffset, byteLength))));
 }
 
 function isOutput(message: DeflectionMessage): message is DeflectionOutput {
-  return message.type === 'finding' || message.type === 'point' || message.type === 'audit';
+  return ['finding', 'point', 'audit', 'capture'].includes(message.type);
 }

@@ -1,6 +1,8 @@
 import type { Finding } from './findings/index.js';
 import type { Point } from './measurements/define.js';
+import type { Pass } from './pass.js';
 import type { StructureSettings } from './settings/index.js';
+import type { Series } from './strain.js';
 
 /** The wall clock, as it entered the log. A replay sees the same ticks in the same places. */
 export interface Tick {
@@ -62,6 +64,16 @@ export interface PointMessage {
 export interface AuditMessage {
   type: 'audit';
   entry: AuditEntry;
+}
+
+/** The raw data behind a finding: the strain around it, or the pass that showed it. */
+export type Capture = { series: Series[] } | { pass: Pass };
+
+/** A later one for the same finding holds more. */
+export interface CaptureMessage {
+  type: 'capture';
+  findingId: string;
+  capture: Capture;
 }
 
 /** What a detector needs beside its own state and its input. */

@@ -1,6 +1,7 @@
 import type {
   AuditMessage,
   BaselineCommand,
+  CaptureMessage,
   Configure,
   FindingMessage,
   PointMessage,
@@ -22,13 +23,6 @@ export type StrainInput =
   | BaselineCommand
   | Configure
   | Tick;
-
-/** The raw readings around a finding. A later one for the same finding holds more. */
-export interface CaptureMessage {
-  type: 'capture';
-  findingId: string;
-  series: Series[];
-}
 
 export type StrainOutput = FindingMessage | PointMessage | AuditMessage | CaptureMessage;
 

@@ -1,10 +1,11 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import { type Finding, findingId } from '../model/findings/index.js';
+import type { CaptureMessage } from '../model/messages.js';
 import { joinSeries } from '../model/series.js';
 import type { Series, StrainWindow } from '../model/strain.js';
 import { handle } from '../operators/handle.js';
 import type { StageState } from '../stage.js';
-import type { CaptureMessage, Emit, StrainMessage } from './messages.js';
+import type { Emit, StrainMessage } from './messages.js';
 
 export const RECENT_MS = 30_000;
 const AFTER_EVENT_MS = 10_000;
@@ -90,5 +91,5 @@ function channelsOf(finding: Finding, window: StrainWindow): string[] {
 function capture(recent: RecentState, { findingId, channels }: Awaited): CaptureMessage {
   const all: Series[] = recent.windows.flatMap((window) => window.series);
   const pieces = channels.map((name) => all.filter(({ channel }) => channel === name));
-  return { type: 'capture', findingId, series: joinSeries(pieces.filter(({ length }) => length > 0)) };
+  return { type: 'capture', findingId, capture: { series: joinSeries(pieces.filter(({ length }) => length > 0)) } };
 }

@@ -24,6 +24,8 @@ test('a restored service holds the same, and goes on to find the same', async ()
   const before = await holdingsOf(original);
   expect(before).toMatchObject({ status: 'change', captured: 200, alerts: { length: 2 } });
   await expect.poll(() => holdingsOf(restored), { timeout: 30_000 }).toEqual(before);
+  const pad = before.alerts.find(({ finding }) => finding.kind === 'deflection');
+  expect((await restored.get(`/structures/site/captures/${pad.id}`)).pass.deflectionMm).toHaveLength(1500);
   expect((await restored.request('GET', '/alerts', undefined, viewerToken)).status).toBe(200);
 
   await Promise.all([original, restored].map(site.secondPart));

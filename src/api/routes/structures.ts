@@ -86,11 +86,11 @@ export const structureRoutes: Routes = (api, service) => {
     {
       config,
       schema: {
-        summary: "Raw readings around a finding; an alert's id is that of its first",
+        summary: "The raw strain or pass behind a finding; an alert's id is that of its first",
         params: params.extend({ findingId: z.string() }),
       },
     },
-    async ({ params: { id, findingId } }) => ({ series: found(await desk.capture(id, findingId), 'such capture') }),
+    async ({ params: { id, findingId } }) => found(await desk.capture(id, findingId), 'such capture'),
   );
 
   api.get(

@@ -86,6 +86,10 @@ test('three workers give the same, through either of two API replicas', async ()
 
   const [crack] = Object.keys(analyzed.cracked.findings);
   expect((await other.get(`/structures/cracked/captures/${crack}`)).series[0].channel).toBe('SG07');
+  const { structure } = await one.get(`/alerts/${crack}`);
+  await one.call('PATCH', `/structures/${structure}/settings`, { patch: { strainLimitMicrostrain: 900 } });
+  await until(async () => (await other.get(`/audit?structure=${structure}`)).entries[0]?.action === 'settings.change');
+  expect((await other.get(`/structures/${structure}`)).settings.strainLimitMicrostrain).toBe(900);
   expect(await other.post(`/alerts/${crack}/acknowledge`, {})).toMatchObject({ state: 'acknowledged' });
   await until(async () => (await one.get(`/alerts/${crack}`)).state === 'acknowledged');
 });
