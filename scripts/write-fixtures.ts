@@ -1,5 +1,5 @@
 // Stores a small simulated site in today's formats, as test/fixtures/NAME. Run it for each new format version, and
-// never rewrite an earlier one.
+// never rewrite an earlier one. Copy one of the ledgers that `send --follow` keeps there too, as send-ledger.json.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { Ledger } from '../../src/adapters/files/follow/ledger.js';
 import { runCli, scratchFolder, startService } from '../support/service.js';
 import { createSite, holdingsOf } from '../support/site.js';
 
@@ -36,6 +37,14 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith('formats-')
       writeFileSync(join(dataDir, file), gunzipSync(readFileSync(join(FIXTURES, name, `${file}.gz`))));
     }
     await expectWholeAndWorking(dataDir);
+  });
+
+  test('opens as the place that send had reached', async () => {
+    const stored = readFileSync(join(FIXTURES, name, 'send-ledger.json'), 'utf8');
+    const path = join(scratchFolder(), 'ledger.json');
+    writeFileSync(path, stored);
+    await (await Ledger.open(path)).save();
+    expect(JSON.parse(readFileSync(path, 'utf8')).entries).toMatchObject(JSON.parse(stored).entries);
   });
 
   test('opens as a backup', async () => {
