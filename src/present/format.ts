@@ -1,10 +1,9 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../streams/model/time.js';
+
 /** Stands in a table for a value that is not known. */
 export const NONE = '–';
 
 export const SECOND_MS = 1000;
-export const MINUTE_MS = 60 * SECOND_MS;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 
 const UNITS_OF_TIME = [
   [365.25 * DAY_MS, 'years'],

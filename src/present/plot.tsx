@@ -1,7 +1,8 @@
 import { scaleLinear, scaleLog, scaleUtc } from 'd3-scale';
 import { createContext, type VNode } from 'preact';
 import { useContext, useId } from 'preact/hooks';
-import { figure, HOUR_MS, isKnown, type Maybe, timeTicks } from './format.js';
+import { HOUR_MS } from '../../streams/model/time.js';
+import { figure, isKnown, type Maybe, timeTicks } from './format.js';
 
 /** The room that a drawing has, in pixels. The page measures it; the report leaves it as it is. */
 export const Width = createContext(680);

@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
+import { DAY_MS } from '../../streams/model/time.js';
 import type { Config } from '../config/schema.js';
 import type { Desk } from './desk.js';
 import type { NewRecord } from './log.js';
 import type { Views } from './views/index.js';
 
-export const DAY_MS = 86_400_000;
 const PRUNE_EVERY_MS = 3_600_000;
 const DELIVERY_LOG_MS = 30 * DAY_MS;
 

@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../streams/model/input-error.js';
 import type { Pass } from '../../streams/model/pass.js';
+import { DAY_MS } from '../../streams/model/time.js';
 import { createDeck, REFERENCE_TEMPERATURE_C } from './fog/index.js';
 import { createRandom } from './random.js';
 
@@ -18,8 +19,6 @@ export interface SurveyOptions {
   temperatureSwingK: number;
   pads: SurveyPad[];
 }
-
-const DAY_MS = 86_400_000;
 
 function passCsv({ deflectionMm, spacingM, temperatureC }: Pass): string {
   const temperature = temperatureC?.toFixed(1);

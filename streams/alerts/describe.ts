@@ -1,3 +1,4 @@
+import { metres } from '../deflection/profile.js';
 import type { CrackFinding } from '../model/findings/crack.js';
 import type { DeflectionFinding } from '../model/findings/deflection.js';
 import type { FatigueLifeFinding } from '../model/findings/fatigue.js';
@@ -171,10 +172,6 @@ function signedPercent(share: number): string {
 
 function millimetres(sizeMm: number): string {
   return `${Number(Math.abs(sizeMm).toPrecision(3))} mm`;
-}
-
-function metres(lengthM: number): string {
-  return `${lengthM.toFixed(2)} m`;
 }
 
 function utc(timeMs: number): string {

@@ -1,4 +1,5 @@
-import type { Configure } from '../model/messages.js';
+import { pipe } from 'rxjs';
+import { configure } from '../operators/configure.js';
 import { reduceWith } from '../operators/reduce-with.js';
 import type { Stage } from '../stage.js';
 import type { MaintenanceWindow } from './alert.js';
@@ -41,8 +42,11 @@ export function createAlertingStage(targets: () => readonly Route[]): AlertingSt
       finished: new Map(),
     }),
     operator: (held) =>
-      reduceWith(held, (state, input: AlertingInput, emit: Step['emit']) =>
-        advance({ state, routes: targets, emit, changed: new Set(), followUps: new Map() }, input),
+      pipe(
+        configure<AlertingInput>(held),
+        reduceWith(held, (state, input: AlertingInput, emit: Step['emit']) =>
+          advance({ state, routes: targets, emit, changed: new Set(), followUps: new Map() }, input),
+        ),
       ),
     report: (state) => ({
       openAlerts: state.open.size,
@@ -59,9 +63,6 @@ function advance(step: Step, input: AlertingInput): void {
       break;
     case 'command':
       answer(step, input);
-      break;
-    case 'configure':
-      configure(step, input);
       break;
     case 'finding':
       takeFinding(step, input.finding);
@@ -87,10 +88,4 @@ function answer(step: Step, command: AlertingCommand): void {
   const auditEntry = takeCommand(step, command);
   settle(step, false);
   step.emit({ type: 'audit', entry: auditEntry() });
-}
-
-function configure(step: Step, { revision, settings }: Configure): void {
-  if (revision < step.state.settingsRevision) return;
-  step.state.settings = settings;
-  step.state.settingsRevision = revision;
 }

@@ -1,5 +1,6 @@
+import { DAY_MS } from '../model/time.js';
 import type { Ledger } from './ledger.js';
-import { DAY_MS, damageIn, monitoredMsIn, type Period, RECENT_MS, YEAR_MS } from './periods.js';
+import { damageIn, monitoredMsIn, type Period, RECENT_MS, YEAR_MS } from './periods.js';
 
 /** Shares of life, where 1 is all of it. */
 export interface Life {

@@ -1,6 +1,6 @@
+import { DAY_MS } from '../model/time.js';
 import { addBins, type Bins, createBins } from './bins.js';
 
-export const DAY_MS = 86_400_000;
 export const YEAR_MS = 365.25 * DAY_MS;
 
 /** Five whole weeks, so that the recent rate of damage holds every weekday equally. */

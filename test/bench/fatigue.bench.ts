@@ -4,10 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createRandom } from '../../src/simulate/random.js';
 import { createGaugeFatigue, reportGauge, trackGauge } from '../../streams/fatigue/gauge.js';
-import { DAY_MS } from '../../streams/fatigue/periods.js';
 import { type CycleSink, countCycles, countOpenCycles, createResidue } from '../../streams/fatigue/rainflow.js';
 import { structureSettings } from '../../streams/model/settings/index.js';
+import { DAY_MS } from '../../streams/model/time.js';
 import { pack } from '../../streams/state-codec.js';
+import { fastest, REPEATS } from '../support/bench.js';
 import { LOAD_SOURCES, measureDuty } from '../support/crane.js';
 import { FatigueRig, START_MS } from '../support/fatigue.js';
 import { damageErrors, referenceResults, trafficSeries } from '../support/fatigue-reference.js';
@@ -15,18 +16,6 @@ import { python } from '../support/tools.js';
 
 const READINGS = 10_000_000;
 const RATE_HZ = 100;
-const REPEATS = 3;
-
-/** The CPU seconds of the fastest run, and its result. */
-function fastest<Result>(work: () => Result) {
-  const runs = Array.from({ length: REPEATS }, () => {
-    const started = process.cpuUsage();
-    const result = work();
-    const { user, system } = process.cpuUsage(started);
-    return { seconds: (user + system) / 1e6, result };
-  });
-  return runs.sort((a, b) => a.seconds - b.seconds)[0];
-}
 
 function countOnly(readings: Float64Array, frame: number) {
   const residue = createResidue();

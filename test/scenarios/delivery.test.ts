@@ -2,13 +2,13 @@ import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Alert } from '../../streams/alerts/alert.js';
 import type { Delivery } from '../../streams/alerts/delivery.js';
+import { HOUR_MS } from '../../streams/model/time.js';
 import { SIGNING_SECRET } from '../support/alerting.js';
 import { frameOf } from '../support/frames.js';
 import { type Received, startReceiver } from '../support/receiver.js';
 import { type RunningService, type ServiceOptions, startService, until } from '../support/service.js';
 
 const START_MS = Date.parse('2020-03-01T00:00:00Z');
-const HOUR_MS = 3_600_000;
 const SECRET_PATH = '/hooks/path-is-a-secret';
 
 async function start(settings: object = {}, options: ServiceOptions = {}) {

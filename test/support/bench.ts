@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 
+export const REPEATS = 3;
+
 /** The CPU seconds of the fastest run, and its result. */
-export function fastest<Result>(work: () => Result, repeats = 3) {
+export function fastest<Result>(work: () => Result, repeats = REPEATS) {
   const runs = Array.from({ length: repeats }, () => {
     const started = process.cpuUsage();
     const result = work();

@@ -1,9 +1,9 @@
 import kafkajs, { type Admin, type ITopicConfig } from 'kafkajs';
 import type { Logger } from 'pino';
 import { InputError } from '../../../streams/model/input-error.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import type { KafkaConfig } from '../../config/kafka.js';
 import { type Keeping, TOPICS } from '../../runtime/log.js';
-import { DAY_MS } from '../../runtime/pruning.js';
 import { MAX_BATCH_BYTES } from './codecs.js';
 import { type KafkaError, rootCause } from './session.js';
 

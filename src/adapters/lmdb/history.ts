@@ -1,6 +1,7 @@
 import { setImmediate as yieldToLoop } from 'node:timers/promises';
 import type { Database, RootDatabase } from 'lmdb';
 import type { Point } from '../../../streams/model/measurements/define.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import {
   aggregateOf,
   type History,
@@ -9,7 +10,6 @@ import {
   MAX_HISTORY_ROWS,
   tooManyRows,
 } from '../../runtime/history.js';
-import { DAY_MS } from '../../runtime/pruning.js';
 import { openDatabase } from './folder.js';
 import { writeDurably } from './write.js';
 

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep, setImmediate as yieldToLoop } from 'node:timers/promises';
 import type { Database, RootDatabase } from 'lmdb';
 import type { Logger } from 'pino';
+import { DAY_MS } from '../../../streams/model/time.js';
 import {
   type Checkpoint,
   type Keeping,
@@ -15,7 +16,6 @@ import {
   TOPICS,
   type Topic,
 } from '../../runtime/log.js';
-import { DAY_MS } from '../../runtime/pruning.js';
 import { openDatabase } from './folder.js';
 import { TopicStore } from './topics.js';
 import { writeDurably } from './write.js';

@@ -3,12 +3,12 @@ import { type AlertingState, createAlertingStage } from '../../../streams/alerts
 import { InputError } from '../../../streams/model/input-error.js';
 import { LIMITS } from '../../../streams/model/limits.js';
 import { MEASUREMENTS } from '../../../streams/model/measurements/index.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import { decodeState } from '../checkpoint.js';
 import type { History } from '../history.js';
 import { encodePackedInput, SAVED } from '../inputs.js';
 import type { Log, NewRecord, Topic } from '../log.js';
 import { type Output, outputRecords } from '../outputs.js';
-import { DAY_MS } from '../pruning.js';
 import { jsonRecord } from '../records.js';
 import { STAGE_TOPICS, type StageName } from '../stages.js';
 import type { Views } from '../views/index.js';

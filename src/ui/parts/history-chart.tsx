@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Measurement, Point } from '../../../streams/model/measurements/define.js';
-import { DAY_MS, HOUR_MS, instant, isKnown, MINUTE_MS } from '../../present/format.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../streams/model/time.js';
+import { instant, isKnown } from '../../present/format.js';
 import { call } from '../data/api.js';
 import { useLoaded } from '../data/resource.js';
 import { withQuery } from '../data/route.js';

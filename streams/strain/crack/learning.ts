@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../model/time.js';
 import { type Baseline, fitBaseline, isOnePattern, loadingsIn, novelty } from './baseline.js';
 import { marginOf } from './margin.js';
 import { median } from './matrix.js';
@@ -39,7 +40,6 @@ const SHARP_MARGIN = 0.05;
 const SHARPENING_MS = 20 * 60_000;
 /** Below this, in microstrain, the structure may have seen only wind. A day of it is taken as its working load. */
 const WORKING_RMS = 3;
-const DAY_MS = 86_400_000;
 /** Partners must explain this share of two gauges, or the gauges show only noise. */
 const MIN_EXPLAINED = 0.5;
 const CHECK_GROWTH = 1.1;

@@ -6,12 +6,12 @@ import { startInflux } from '../../../scripts/services/influx.js';
 import { accepts, freePort, LOOPBACK, Server } from '../../../scripts/services/server.js';
 import { createDeck } from '../../../src/simulate/fog/index.js';
 import { CRANE_RATED_LOAD_KG, createStrainSimulator } from '../../../src/simulate/strain/index.js';
+import { HOUR_MS } from '../../../streams/model/time.js';
 import { frameOf } from '../../support/frames.js';
 import { ROOT, readProjectFile } from '../../support/project.js';
 import { type RunningService, scratchFolder, startService, until } from '../../support/service.js';
 import { asPattern, expand, queriesOf } from './queries.js';
 
-const HOUR_MS = 3_600_000;
 const START_MS = Math.floor(Date.now() / HOUR_MS - 5) * HOUR_MS;
 /** Far enough apart to be in different shards. */
 const SILENT_MS = [60, 30].map((days) => START_MS - days * 24 * HOUR_MS);

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { fatigueCsv } from '../../../streams/fatigue/csv.js';
-import { DAY_MS } from '../../../streams/fatigue/periods.js';
 import { reviewFatigue } from '../../../streams/fatigue/tracker.js';
 import { type StructureSettingsInput, structureSettings } from '../../../streams/model/settings/index.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import { pack } from '../../../streams/state-codec.js';
 import { constantCycles, FatigueRig, MPA, START_MS } from '../../support/fatigue.js';
 

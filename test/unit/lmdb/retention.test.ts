@@ -4,7 +4,7 @@ import { openDatabase } from '../../../src/adapters/lmdb/folder.js';
 import { LmdbHistory } from '../../../src/adapters/lmdb/history.js';
 import { LmdbLog } from '../../../src/adapters/lmdb/log.js';
 import type { Lease, Topic } from '../../../src/runtime/log.js';
-import { DAY_MS } from '../../../src/runtime/pruning.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import { scratchFolder } from '../../support/service.js';
 
 const logger = pino({ level: 'silent' });

@@ -1,4 +1,5 @@
 import { InputError } from '../../../../streams/model/input-error.js';
+import { DAY_MS } from '../../../../streams/model/time.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
 import { isNumber, parseNumber } from '../table/cells.js';
@@ -8,7 +9,7 @@ import { unitNamed } from '../table/units.js';
 import { type Cadence, exactCadence, findCadence } from './cadence.js';
 import { localToUtc } from './local-time.js';
 import { StampReader } from './stamp-reader.js';
-import { DAY_MS, type DateOrder, findDateOrder, type StampShape, stampShape } from './stamps.js';
+import { type DateOrder, findDateOrder, type StampShape, stampShape } from './stamps.js';
 
 /** How a row's time is found. */
 export interface Clock {

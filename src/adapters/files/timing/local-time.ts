@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { InputError } from '../../../../streams/model/input-error.js';
+import { HOUR_MS, MINUTE_MS } from '../../../../streams/model/time.js';
 import { showInstant } from '../summary.js';
-import { HOUR_MS, MINUTE_MS } from './stamps.js';
 
 const CLOCK_CHANGE_MONTHS = [3, 4, 9, 10, 11];
 const LATEST_CLOCK_CHANGE_HOUR = 4;

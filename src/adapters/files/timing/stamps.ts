@@ -1,12 +1,9 @@
 import { DateTime } from 'luxon';
 import { InputError } from '../../../../streams/model/input-error.js';
+import { HOUR_MS, MINUTE_MS } from '../../../../streams/model/time.js';
 import { excerpt } from '../summary.js';
 
 export type DateOrder = 'dmy' | 'mdy';
-
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 3_600_000;
-export const DAY_MS = 86_400_000;
 
 const DATE = String.raw`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[ -][a-z]{3,9}[ -]\d{2,4}|[a-z]{3,9} \d{1,2},? \d{4}`;
 const TIME = String.raw`(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d?(?:[.,:]\d+)?))?`;

@@ -1,5 +1,5 @@
 import { frameEndMs, type StrainFrame } from '../../../../streams/model/strain.js';
-import { DAY_MS } from './stamps.js';
+import { DAY_MS } from '../../../../streams/model/time.js';
 
 /** Frames further apart than this belong to different eras: one of them may have had a wrong clock. */
 export const ERA_GAP_MS = 2 * DAY_MS;
