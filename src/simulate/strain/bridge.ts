@@ -8,6 +8,7 @@ import {
   GRAVITY_M_PER_S2,
   type LoadHistory,
   MAX_SKEW_S,
+  type Places,
   type Run,
   ringing,
   type Structure,
@@ -43,10 +44,10 @@ interface Vehicle {
   impact: number;
 }
 
-function drawVehicle(random: Random, entersS: number, loadScale: number): Vehicle {
+function drawVehicle(random: Random, entersS: number, loadScale: number, places: Places): Vehicle {
   const { tonnes, axlesAtM } = random.pick(TRAFFIC_MIX);
   const speedMPerS = random.uniform(11, 25);
-  const reversed = random.chance(0.5);
+  const reversed = random.uniform(...places) < 0.5;
   return {
     entersS,
     goneS: entersS + (SPAN_M + Math.max(...axlesAtM)) / speedMPerS + RING_DOWN_S,
@@ -92,7 +93,7 @@ function addVehicle(vehicle: Vehicle, bays: number, run: Run, history: LoadHisto
 }
 
 /** A two-lane truss bridge under cars, vans and lorries that arrive at random from both ends. */
-export function createBridge({ random, gaugeCount, loadScaleAt }: StructureOptions): Structure {
+export function createBridge({ random, gaugeCount, loadScaleAt, placesAt }: StructureOptions): Structure {
   const bays = baysFor(gaugeCount, USUAL_BAYS);
   const shape = { bays, lengthM: SPAN_M, heightM: 5, widthM: 8, chordAreaM2: 0.016, braceAreaM2: 0.005 };
   const traffic = random.fork('traffic');
@@ -105,7 +106,7 @@ export function createBridge({ random, gaugeCount, loadScaleAt }: StructureOptio
     load: (run, history) => {
       const startS = timeOf(run, 0);
       while (nextArrivalS < timeOf(run, run.count)) {
-        vehicles.push(drawVehicle(traffic, nextArrivalS, loadScaleAt(nextArrivalS)));
+        vehicles.push(drawVehicle(traffic, nextArrivalS, loadScaleAt(nextArrivalS), placesAt(nextArrivalS)));
         nextArrivalS += traffic.exponential(MEAN_HEADWAY_S);
       }
       vehicles = vehicles.filter(({ goneS }) => goneS > startS - MAX_SKEW_S);

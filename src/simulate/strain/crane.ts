@@ -41,16 +41,17 @@ interface Job extends Lift {
   swing: number;
 }
 
-function drawJob(random: Random, afterS: number, parkedAt: number, loadScaleAt: (timeS: number) => number): Job {
+function drawJob(random: Random, afterS: number, parkedAt: number, { loadScaleAt, placesAt }: StructureOptions): Job {
   const waitS = random.chance(IDLE_CHANCE) ? random.uniform(300, 1200) : random.uniform(5, 50);
   const startS = afterS + waitS + APPROACH_S;
+  const [nearest, furthest] = placesAt(startS).map((share) => REACH[0] + share * (REACH[1] - REACH[0]));
   return {
     startS,
     endS: startS + random.uniform(30, 90),
     loadKg: CRANE_RATED_LOAD_KG * random.uniform(0.1, 0.85) * loadScaleAt(startS),
     parkedAt,
-    pickAt: random.uniform(...REACH),
-    dropAt: random.uniform(...REACH),
+    pickAt: random.uniform(nearest, furthest),
+    dropAt: random.uniform(nearest, furthest),
     bounce: random.uniform(0.03, 0.12),
     swing: random.normal(0, 0.015),
   };
@@ -86,14 +87,15 @@ function addJob(job: Job, bays: number, timeS: number, sample: number, history: 
 }
 
 /** A tower crane's jib: random lifts on a moving trolley, with hoisting bounce, load swing, wind and idle spells. */
-export function createCrane({ random, gaugeCount, loadScaleAt }: StructureOptions): Structure {
+export function createCrane(options: StructureOptions): Structure {
+  const { random, gaugeCount } = options;
   const bays = baysFor(gaugeCount, USUAL_BAYS);
   const shape = { bays, lengthM: 36, heightM: 2, widthM: 1.6, chordAreaM2: 0.005, braceAreaM2: 0.0009 };
   const loadCases = jibLoadCases(bays);
   const [windCase, ropeCase] = [loadCases.length - 2, loadCases.length - 1];
   const work = random.fork('work');
   const [gustKey, weatherKey] = [noiseKey(work), noiseKey(work)];
-  const jobs = [drawJob(work, 0, REACH[0], loadScaleAt)];
+  const jobs = [drawJob(work, 0, REACH[0], options)];
   const lifts: Lift[] = [];
   let current = 0;
 
@@ -101,7 +103,7 @@ export function createCrane({ random, gaugeCount, loadScaleAt }: StructureOption
     while (current > 0 && timeS < jobs[current - 1].endS) current--;
     while (timeS >= jobs[current].endS) {
       const { endS, dropAt } = jobs[current++];
-      jobs[current] ??= drawJob(work, endS, dropAt, loadScaleAt);
+      jobs[current] ??= drawJob(work, endS, dropAt, options);
     }
     while (lifts.length < jobs.length && jobs[lifts.length].startS < timeS) {
       const { startS, endS, loadKg } = jobs[lifts.length];

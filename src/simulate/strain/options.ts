@@ -3,6 +3,7 @@ import { createCrane } from './crane.js';
 import type { SimulatedEvent } from './events.js';
 import type { Environment } from './instruments.js';
 import { createRig } from './rig.js';
+import type { Places } from './structure.js';
 
 export const STRUCTURES = {
   rig: { create: createRig, sampleRateHz: 80, noiseMicrostrain: 1, temperatureSwingK: 1 },
@@ -21,6 +22,8 @@ export interface StrainSimulatorOptions extends Partial<Environment> {
   startMs?: number;
   /** Multiplies every lift, vehicle or rig load. 0 leaves the structure idle. */
   loadScale?: number | ((timeS: number) => number);
+  /** Confines the loads: `[0, 0.5]` closes one lane of a bridge, or keeps a crane to the inner half of its reach. */
+  places?: (timeS: number) => Places;
   /** The second half of the gauges is on a logger whose readings are this much later than their stamps. */
   skewMs?: number;
   /** Readings are rounded to multiples of this. */

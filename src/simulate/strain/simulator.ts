@@ -13,7 +13,16 @@ import {
   STRUCTURES,
   type StrainSimulatorOptions,
 } from './options.js';
-import { GRAVITY_M_PER_S2, type Lift, type LoadHistory, MAX_SKEW_S, type Run, type Structure } from './structure.js';
+import {
+  EVERYWHERE,
+  GRAVITY_M_PER_S2,
+  type Lift,
+  type LoadHistory,
+  MAX_SKEW_S,
+  type Places,
+  type Run,
+  type Structure,
+} from './structure.js';
 import { type Condition, createTimeline } from './timeline.js';
 
 export interface StrainSimulator {
@@ -36,12 +45,12 @@ export interface StrainSimulator {
 const LOAD_CELL_NOISE_KG = 5;
 
 function createStructure(options: StrainSimulatorOptions, gaugeCount: number, random: Random): Structure {
-  const { loadScale = 1, skewMs = 0 } = options;
+  const { loadScale = 1, skewMs = 0, places: placesAt = (): Places => EVERYWHERE } = options;
   if (Math.abs(skewMs) > MAX_SKEW_S * 1000) {
     throw new InputError(`A skew of ${skewMs} ms is too large. Use at most ${MAX_SKEW_S * 1000} ms.`);
   }
   const loadScaleAt = typeof loadScale === 'number' ? (): number => loadScale : loadScale;
-  const structure = STRUCTURES[options.structure].create({ random, gaugeCount, loadScaleAt });
+  const structure = STRUCTURES[options.structure].create({ random, gaugeCount, loadScaleAt, placesAt });
   if (options.loadChannel && !structure.hoist) {
     throw new InputError(`A ${options.structure} has no hook, so no load channel. Leave it out, or simulate a crane.`);
   }

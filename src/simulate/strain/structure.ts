@@ -27,10 +27,16 @@ export interface Lift {
   loadKg: number;
 }
 
+/** Where loads go, as shares of a bridge's width or of a crane's reach. */
+export type Places = readonly [from: number, to: number];
+
+export const EVERYWHERE: Places = [0, 1];
+
 export interface StructureOptions {
   random: Random;
   gaugeCount: number;
   loadScaleAt(timeS: number): number;
+  placesAt(timeS: number): Places;
 }
 
 /** A truss and what loads it. */
