@@ -13,6 +13,8 @@ export interface Stage<State extends StageState, Input, Output, Report> {
   name: string;
   /** The version of `State`, as stored in checkpoints. */
   version: number;
+  /** For each earlier version, what turns a state of it into one of the next. */
+  upgrades?: Record<number, (state: never) => StageState>;
   initial(base: StageState): State;
   operator(state: State): OperatorFunction<Input, Output>;
   /** What a checkpoint keeps, where that is less than the whole state. */

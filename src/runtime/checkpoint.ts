@@ -3,7 +3,10 @@ import type { Stage, StageState } from '../../streams/stage.js';
 import { pack, unpack } from '../../streams/state-codec.js';
 import { NewerFormatError } from './records.js';
 
-type Versioned<State extends StageState> = Pick<Stage<State, never, unknown, unknown>, 'name' | 'version' | 'stored'>;
+type Versioned<State extends StageState> = Pick<
+  Stage<State, never, unknown, unknown>,
+  'name' | 'version' | 'stored' | 'upgrades'
+>;
 
 export function encodeState<State extends StageState>(stage: Versioned<State>, state: State): Uint8Array {
   return new Uint8Array(pack({ stage: stage.name, version: stage.version, state: stage.stored?.(state) ?? state }));
@@ -15,6 +18,12 @@ export function decodeState<State extends StageState>(stage: Versioned<State>, b
   if (stored.version > stage.version) {
     throw new NewerFormatError(`A checkpoint of the ${stage.name} stage`, stored.version, stage.version);
   }
+  let { state } = stored;
+  for (let { version } = stored; version < stage.version; version++) {
+    const upgrade = stage.upgrades?.[version];
+    if (!upgrade) throw new Error(`No release has written version ${version} of the ${stage.name} stage's checkpoint.`);
+    state = upgrade(state as never) as State;
+  }
   // Settings added since the checkpoint was written get their defaults.
-  return { ...stored.state, settings: structureSettings.parse(stored.state.settings) };
+  return { ...state, settings: structureSettings.parse(state.settings) };
 }

@@ -12,7 +12,7 @@ import {
 } from '../../streams/model/payloads.js';
 import { structureSettings } from '../../streams/model/settings/index.js';
 import { frameEndMs, type StrainFrame } from '../../streams/model/strain.js';
-import { decodeFrame, isBinaryFrame } from '../../streams/model/wire.js';
+import { borrowFrame, isBinaryFrame } from '../../streams/model/wire.js';
 import { parseJson } from './json.js';
 import { decodePacked, encodePacked, unversioned } from './records.js';
 
@@ -63,7 +63,7 @@ export function decodeStrainInput(bytes: Uint8Array): Input {
     checkNotAhead('startTime', frameEndMs(frame), Date.now());
     return { type: 'frame', frame };
   };
-  if (isBinaryFrame(bytes)) return framed(decodeFrame(bytes));
+  if (isBinaryFrame(bytes)) return framed(borrowFrame(bytes));
   return decodeInput(bytes, (json) => framed(frameFromPayload(parseInput(strainPayload, json))));
 }
 

@@ -37,6 +37,20 @@ export function encodeFrame({ startMs, sampleRateHz, channels, values }: StrainF
 }
 
 export function decodeFrame(bytes: Uint8Array): StrainFrame {
+  return readFrame(bytes, (count) => new Float64Array(count));
+}
+
+let lent = new Float64Array(0);
+
+/** Decodes into memory that the next call uses again, since allocating it costs more than filling it. */
+export function borrowFrame(bytes: Uint8Array): StrainFrame {
+  return readFrame(bytes, (count) => {
+    if (lent.length < count) lent = new Float64Array(count);
+    return lent.subarray(0, count);
+  });
+}
+
+function readFrame(bytes: Uint8Array, allocate: (count: number) => Float64Array): StrainFrame {
   if (bytes.length < HEADER_BYTES || !isBinaryFrame(bytes)) {
     throw new InputError('body: not a binary frame, which starts with "SWF" and a 32-byte header', 'body');
   }
@@ -54,20 +68,23 @@ export function decodeFrame(bytes: Uint8Array): StrainFrame {
   if (bytes.length !== expected) {
     throw new InputError(`body: the header describes ${expected} bytes, but ${bytes.length} came`, 'body');
   }
+  checkReadingCount(count);
+  const channels = decodeNames(bytes.subarray(HEADER_BYTES, HEADER_BYTES + nameBytes), channelCount);
+  const values = allocate(count);
+  copyReadings(bytes.subarray(offset), width, values);
   return checkFrame({
     startMs: header.getFloat64(8, true),
     sampleRateHz: header.getFloat64(16, true),
-    channels: decodeNames(bytes.subarray(HEADER_BYTES, HEADER_BYTES + nameBytes), channelCount),
-    values: readReadings(header, offset, count, width),
+    channels,
+    values,
   });
 }
 
-/** A message may sit anywhere in a larger buffer, so the readings need not be aligned. */
-function readReadings(view: DataView, offset: number, count: number, width: 4 | 8): Float64Array {
-  const values = new Float64Array(count);
-  if (width === 8) new Uint8Array(values.buffer).set(new Uint8Array(view.buffer, view.byteOffset + offset, count * 8));
-  else for (let i = 0; i < count; i++) values[i] = view.getFloat32(offset + 4 * i, true);
-  return values;
+/** A message may sit anywhere in a larger buffer, so its readings need not be aligned. */
+function copyReadings(bytes: Uint8Array, width: 4 | 8, values: Float64Array): void {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  if (width === 8) new Uint8Array(values.buffer).set(bytes);
+  else for (let i = 0; i < values.length; i++) values[i] = view.getFloat32(4 * i, true);
 }
 
 /** Refuses a frame that is past a limit, and turns loggers' marks for a missing reading into NaN. */
@@ -78,14 +95,18 @@ export function checkFrame(frame: StrainFrame): StrainFrame {
     const range = `${LIMITS.minSampleRateHz} to ${LIMITS.sampleRateHz}`;
     throw new InputError(`sampleRateHz: ${sampleRateHz} is outside ${range}`, 'sampleRateHz');
   }
-  if (values.length === 0 || values.length > LIMITS.frameReadings) {
-    throw new InputError(`channels: ${values.length} readings; send 1 to ${LIMITS.frameReadings} at once`, 'channels');
-  }
+  checkReadingCount(values.length);
   if (!Number.isInteger(values.length / frame.channels.length)) {
     throw new InputError('values: every channel needs the same number of readings', 'values');
   }
   blankMissing(values, LIMITS.reading);
   return frame;
+}
+
+function checkReadingCount(count: number): void {
+  if (count === 0 || count > LIMITS.frameReadings) {
+    throw new InputError(`channels: ${count} readings; send 1 to ${LIMITS.frameReadings} at once`, 'channels');
+  }
 }
 
 function blankMissing(values: Float64Array, limit: number): void {

@@ -1,86 +1,66 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
-import { InputError } from '../model/input-error.js';
-import { LIMITS } from '../model/limits.js';
-import { sliceSeries } from '../model/series.js';
-import { channelValues, frameEndMs, type StrainFrame, samplesIn } from '../model/strain.js';
+import { type Block, blockEndMs, blockOf, copyBlock, sliceBlock } from '../model/block.js';
+import {
+  createLoggers,
+  type Logger,
+  type LoggerKind,
+  type Loggers,
+  loggersOf,
+  sameChannels,
+} from '../model/loggers.js';
 import type { Emit, StrainMessage } from '../strain/messages.js';
 import { handle } from './handle.js';
 
 /** Past this many separate spans, the narrowest gap between two is taken as covered. */
 const MAX_SPANS = 8192;
 
-/** Channels that have always arrived together, and the time that they cover. */
-interface Coverage {
-  channelCount: number;
+/** The time that a logger's readings cover. */
+interface Coverage extends Logger {
   /** Start and end of each span, in time order. */
   spans: [number, number][];
 }
 
 export interface AdmitState {
-  coverages: Coverage[];
-  coverageOf: Map<string, number>;
+  coverages: Loggers<Coverage>;
   /** Readings left out because their time was covered already. */
   repeats: number;
 }
 
+const COVERAGE: LoggerKind<Coverage> = {
+  create: (channels) => ({ channels, spans: [] }),
+  narrow: ({ spans }, channels) => ({ channels, spans: spans.map((span) => [...span]) }),
+};
+
 export function createAdmitState(): AdmitState {
-  return { coverages: [], coverageOf: new Map(), repeats: 0 };
+  return { coverages: createLoggers(), repeats: 0 };
 }
 
-/** Turns frames into readings, less those for a channel and time already seen, however they are cut. */
+/** Turns frames into blocks of one logger each, less the readings for a channel and time already seen, however they are cut. */
 export function admit(state: AdmitState): MonoTypeOperatorFunction<StrainMessage> {
-  return handle<AdmitState, StrainMessage>(state, { frame: (_, { frame }, emit) => admitFrame(state, frame, emit) });
+  return handle<AdmitState, StrainMessage>(state, {
+    frame: (_, { frame }, emit) => admitBlock(state, blockOf(frame), emit),
+  });
 }
 
-function admitFrame(state: AdmitState, frame: StrainFrame, emit: Emit): void {
-  const { startMs, sampleRateHz } = frame;
-  for (const [coverage, columns] of groupByCoverage(state, frame)) {
-    state.repeats += samplesIn(frame) * columns.length;
-    for (const [from, to] of cover(coverage, frame)) {
-      state.repeats -= (to - from) * columns.length;
-      const series = columns.map((column) =>
-        sliceSeries(
-          { channel: frame.channels[column], startMs, sampleRateHz, values: channelValues(frame, column) },
-          from,
-          to,
-        ),
-      );
-      emit({ type: 'readings', series });
+function admitBlock(state: AdmitState, whole: Block, emit: Emit): void {
+  for (const coverage of loggersOf(state.coverages, whole.channels, COVERAGE)) {
+    const { channels } = coverage;
+    const block = sameChannels(channels, whole.channels) ? whole : copyBlock(whole, channels);
+    state.repeats += block.length * channels.length;
+    for (const [from, to] of cover(coverage, block)) {
+      state.repeats -= (to - from) * channels.length;
+      emit({ type: 'readings', block: sliceBlock(block, from, to) });
     }
   }
 }
 
-/** The frame's columns by coverage. Channels that part company here get a coverage of their own. */
-function groupByCoverage(state: AdmitState, frame: StrainFrame): [Coverage, number[]][] {
-  const groups = new Map<number | undefined, number[]>();
-  for (const [column, channel] of frame.channels.entries()) {
-    const index = state.coverageOf.get(channel);
-    const columns = groups.get(index);
-    if (columns) columns.push(column);
-    else groups.set(index, [column]);
-  }
-  const channelCount = state.coverageOf.size + (groups.get(undefined)?.length ?? 0);
-  if (channelCount > LIMITS.channels) {
-    throw new InputError(`channels: ${channelCount} in one structure; the limit is ${LIMITS.channels}`, 'channels');
-  }
-  return Array.from(groups, ([index, columns]) => {
-    const shared = index === undefined ? undefined : state.coverages[index];
-    if (shared?.channelCount === columns.length) return [shared, columns];
-    if (shared) shared.channelCount -= columns.length;
-    const own: Coverage = { channelCount: columns.length, spans: shared?.spans.map((span) => [...span]) ?? [] };
-    for (const column of columns) state.coverageOf.set(frame.channels[column], state.coverages.length);
-    state.coverages.push(own);
-    return [own, columns];
-  });
-}
-
-/** Adds the frame's time to the coverage, and returns the ranges of its readings that are new. */
-function cover({ spans }: Coverage, frame: StrainFrame): [number, number][] {
-  const samples = samplesIn(frame);
-  const halfPeriodMs = 500 / frame.sampleRateHz;
+/** Adds the block's time to the coverage, and returns the ranges of its readings that are new. */
+function cover({ spans }: Coverage, block: Block): [number, number][] {
+  const samples = block.length;
+  const halfPeriodMs = 500 / block.sampleRateHz;
   const indexAt = (timeMs: number): number =>
-    Math.max(0, Math.min(samples, Math.round((timeMs - frame.startMs) / (2 * halfPeriodMs))));
-  const merged: [number, number] = [frame.startMs, frameEndMs(frame)];
+    Math.max(0, Math.min(samples, Math.round((timeMs - block.startMs) / (2 * halfPeriodMs))));
+  const merged: [number, number] = [block.startMs, blockEndMs(block)];
   const last = spans.findLastIndex(([startMs]) => startMs < merged[1] + halfPeriodMs);
   const first = spans.findLastIndex(([, endMs]) => endMs <= merged[0] - halfPeriodMs) + 1;
 

@@ -1,6 +1,16 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
-import { joinSeries, periodMs, readingsBefore, sliceSeries } from '../model/series.js';
-import { type Series, WINDOW_MS } from '../model/strain.js';
+import {
+  appendBlock,
+  type Block,
+  copyBlock,
+  emptyBlock,
+  readingsBefore,
+  seriesOf,
+  sliceBlock,
+} from '../model/block.js';
+import { createLoggers, inArrivalOrder, type LoggerKind, type Loggers, loggersOf } from '../model/loggers.js';
+import { periodMs } from '../model/series.js';
+import { WINDOW_MS } from '../model/strain.js';
 import type { Emit, Lane, StrainMessage, Stretch } from '../strain/messages.js';
 import { handle } from './handle.js';
 
@@ -13,11 +23,13 @@ interface OpenWindow {
   endMs: number;
   filledMs: number;
   continues: boolean;
-  /** Every channel seen keeps its entry, and so its place in the order. */
-  pieces: Map<string, Series[]>;
+  /** Each logger's readings so far. The next window uses the same memory. */
+  parts: Loggers<Block>;
 }
 
 export type WindowState = Record<Lane, OpenWindow>;
+
+const PART: LoggerKind<Block> = { create: emptyBlock, narrow: copyBlock };
 
 export function createWindowState(): WindowState {
   const never = Number.NEGATIVE_INFINITY;
@@ -26,12 +38,28 @@ export function createWindowState(): WindowState {
     endMs: never,
     filledMs: never,
     continues: false,
-    pieces: new Map(),
+    parts: createLoggers(),
   });
   return { live: open(), backfill: open() };
 }
 
-/** Cuts ordered readings into windows of event time, counted from the start of each record. */
+/** The same state without the room that is not filled yet. */
+export function trimWindows({ live, backfill }: WindowState): WindowState {
+  const trim = (open: OpenWindow): OpenWindow => ({
+    ...open,
+    parts: { ...open.parts, all: open.parts.all.map((part) => copyBlock(part)) },
+  });
+  return { live: trim(live), backfill: trim(backfill) };
+}
+
+export function filledParts({ parts }: OpenWindow): Block[] {
+  return parts.all.filter(({ length }) => length > 0);
+}
+
+/**
+ * Cuts ordered readings into windows of event time, counted from the start of each record. A window's readings last
+ * only until it has been handled.
+ */
 export function window(state: WindowState): MonoTypeOperatorFunction<StrainMessage> {
   return handle<WindowState, StrainMessage>(state, {
     stretch: (_, stretch, emit) => fill(state[stretch.lane], stretch, emit),
@@ -43,16 +71,16 @@ export function window(state: WindowState): MonoTypeOperatorFunction<StrainMessa
   });
 }
 
-function fill(open: OpenWindow, { lane, fromMs, untilMs, series }: Stretch, emit: Emit): void {
-  if (series.length === 0) {
+function fill(open: OpenWindow, { lane, fromMs, untilMs, blocks }: Stretch, emit: Emit): void {
+  if (blocks.length === 0) {
     open.filledMs = untilMs;
     return;
   }
-  if (Math.abs(fromMs - open.filledMs) > Math.max(BREAK_MS, 0.75 * periodMs(series[0]))) {
+  if (Math.abs(fromMs - open.filledMs) > Math.max(BREAK_MS, 0.75 * periodMs(blocks[0]))) {
     close(open, lane, emit);
     Object.assign(open, { startMs: fromMs, endMs: fromMs + WINDOW_MS, continues: false });
   }
-  let rest = series;
+  let rest = blocks;
   while (rest.length > 0) {
     rest = takeWithin(open, rest);
     if (rest.length === 0) break;
@@ -66,18 +94,18 @@ function fill(open: OpenWindow, { lane, fromMs, untilMs, series }: Stretch, emit
 }
 
 /** Adds what belongs to the open window, and returns the rest. */
-function takeWithin(open: OpenWindow, pieces: Series[]): Series[] {
-  const rest: Series[] = [];
+function takeWithin(open: OpenWindow, pieces: Block[]): Block[] {
+  const rest: Block[] = [];
   for (const piece of pieces) {
     const count = readingsBefore(piece, open.endMs);
-    if (count < piece.values.length) rest.push(sliceSeries(piece, count));
-    if (count === 0) continue;
-    const taken = sliceSeries(piece, 0, count);
-    const earlier = open.pieces.get(piece.channel);
-    if (earlier) earlier.push(taken);
-    else open.pieces.set(piece.channel, [taken]);
+    if (count < piece.length) rest.push(sliceBlock(piece, count));
+    if (count > 0) gather(open, sliceBlock(piece, 0, count));
   }
   return rest;
+}
+
+export function gather({ parts }: OpenWindow, piece: Block): void {
+  appendBlock(loggersOf(parts, piece.channels, PART)[0], piece, WINDOW_MS);
 }
 
 /** Closes the window at its full length, and opens the one that holds `nextMs`. */
@@ -89,12 +117,16 @@ function closeWhole(open: OpenWindow, lane: Lane, nextMs: number, emit: Emit): v
 }
 
 function close(open: OpenWindow, lane: Lane, emit: Emit): void {
-  const filled = [...open.pieces.values()].filter((pieces) => pieces.length > 0);
+  const filled = filledParts(open);
   if (filled.length === 0) return;
-  const series = joinSeries(filled);
-  for (const pieces of filled) pieces.length = 0;
+  const blocks = filled.map((part) => ({ ...part }));
+  for (const part of filled) part.length = 0;
+  const series =
+    blocks.length === 1
+      ? seriesOf(blocks[0])
+      : inArrivalOrder(open.parts, blocks.flatMap(seriesOf), ({ channel }) => channel);
   const { startMs, filledMs: endMs, continues } = open;
   open.startMs = endMs;
   open.continues = true;
-  emit({ type: 'window', lane, window: { startMs, endMs, continues, series } });
+  emit({ type: 'window', lane, window: { startMs, endMs, continues, series }, blocks });
 }

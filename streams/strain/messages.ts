@@ -1,3 +1,4 @@
+import type { Block } from '../model/block.js';
 import type {
   AuditMessage,
   BaselineCommand,
@@ -8,17 +9,18 @@ import type {
   Tick,
 } from '../model/messages.js';
 import type { ScreenedWindow } from '../model/screened.js';
-import type { Series, StrainFrame, StrainWindow } from '../model/strain.js';
+import type { StrainFrame, StrainWindow } from '../model/strain.js';
 import type { NormalisedWindow } from '../operators/normalise.js';
 
 /** Data that came too late to be put in order is backfill. It counts toward history and fatigue, not cracks. */
 export type Lane = 'live' | 'backfill';
 
 export type StrainInput =
+  /** The stage keeps none of the frame's memory, so the sender may fill it again. */
   | { type: 'frame'; frame: StrainFrame }
   /** No more data is on its way: stop waiting for gaps to fill, and judge what is held. */
   | { type: 'flush' }
-  /** Forget sample counts, extremes and fatigue, so that they cover only what follows. */
+  /** Flush, and forget sample counts, extremes and fatigue, so that they cover only what follows. */
   | { type: 'reset-totals' }
   | BaselineCommand
   | Configure
@@ -32,18 +34,19 @@ export interface Stretch {
   lane: Lane;
   fromMs: number;
   untilMs: number;
-  series: Series[];
+  blocks: Block[];
 }
 
 /** Everything that flows between the strain operators. Each passes on what it does not act on. */
 export type StrainMessage =
   | StrainInput
   | StrainOutput
-  | { type: 'readings'; series: Series[] }
+  | { type: 'readings'; block: Block }
   | Stretch
   /** Everything received so far has been passed on. */
   | { type: 'pause' }
-  | { type: 'window'; lane: Lane; window: StrainWindow }
+  /** `blocks` holds the same readings, logger by logger. */
+  | { type: 'window'; lane: Lane; window: StrainWindow; blocks: Block[] }
   /** `raw` holds the same gauges unscreened, and `all` the temperatures too. */
   | { type: 'screened'; lane: Lane; window: ScreenedWindow; raw: ScreenedWindow; all: StrainWindow }
   | { type: 'normalised'; window: NormalisedWindow };

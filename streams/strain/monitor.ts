@@ -12,7 +12,7 @@ export function monitorStrain(settings: StructureSettingsInput = {}): OperatorFu
   return (frames) =>
     defer(() =>
       frames.pipe(
-        // The stage holds readings for a while, so it gets a copy in case the caller refills its buffer.
+        // Checking blanks the marks for missing readings, which must not change the caller's frame.
         map((frame): StrainInput => ({ type: 'frame', frame: checkFrame({ ...frame, values: frame.values.slice() }) })),
         endWith({ type: 'flush' } as const),
         strainStage.operator(strainStage.initial(base)),

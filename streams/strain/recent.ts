@@ -1,8 +1,8 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
+import { appendBlock, type Block, copyBlock, emptyBlock, seriesOf } from '../model/block.js';
 import { type Finding, findingId } from '../model/findings/index.js';
 import type { CaptureMessage } from '../model/messages.js';
-import { joinSeries } from '../model/series.js';
-import type { Series, StrainWindow } from '../model/strain.js';
+import type { Series } from '../model/strain.js';
 import { handle } from '../operators/handle.js';
 import type { StageState } from '../stage.js';
 import type { Emit, StrainMessage } from './messages.js';
@@ -18,9 +18,14 @@ interface Awaited {
   untilMs: number;
 }
 
+interface Kept {
+  endMs: number;
+  blocks: Block[];
+}
+
 /** The last raw windows of the current record. Too large to checkpoint, it fills again after a restart. */
 export interface RecentState {
-  windows: StrainWindow[];
+  windows: Kept[];
   awaited: Awaited[];
 }
 
@@ -33,13 +38,15 @@ export function createRecentState(): RecentState {
 export function keepRecent(host: Host): MonoTypeOperatorFunction<StrainMessage> {
   return handle<Host, StrainMessage>(host, {
     window: ({ recent }, message, emit) => {
-      const { lane, window } = message;
+      const { lane, window, blocks } = message;
       if (lane === 'backfill') return emit(message);
       // A record that ends here is judged on this window, so its readings must still be at hand.
-      if (window.continues) remember(recent, window);
+      if (window.continues) remember(recent, window.endMs, blocks);
       emit(message);
       completeCaptures(recent, window.continues ? window.endMs : Number.POSITIVE_INFINITY, emit);
-      if (!window.continues) recent.windows = [window];
+      if (window.continues) return;
+      recent.windows = [];
+      remember(recent, window.endMs, blocks);
     },
   });
 }
@@ -62,11 +69,17 @@ export function captureEvents(host: Host): MonoTypeOperatorFunction<StrainMessag
   });
 }
 
-function remember(recent: RecentState, window: StrainWindow): void {
-  const readings = window.series.reduce((sum, series) => sum + series.values.length, 0);
-  recent.windows = [...recent.windows, window]
-    .filter(({ endMs }) => endMs > window.endMs - RECENT_MS)
-    .slice(-Math.ceil(MAX_RECENT_READINGS / readings));
+/** The window is copied into the memory of one that it pushes out. */
+function remember({ windows }: RecentState, endMs: number, blocks: Block[]): void {
+  const readings = blocks.reduce((sum, { channels, length }) => sum + channels.length * length, 0);
+  const room = Math.ceil(MAX_RECENT_READINGS / readings);
+  let spare: Kept | undefined;
+  while (windows.length >= room || windows[0]?.endMs <= endMs - RECENT_MS) spare = windows.shift();
+  windows.push({ endMs, blocks: blocks.map((block, i) => copyBlock(block, block.channels, spare?.blocks[i]?.values)) });
+}
+
+export function recentBlocks({ windows }: RecentState): Block[] {
+  return windows.flatMap(({ blocks }) => blocks);
 }
 
 function completeCaptures(recent: RecentState, reachedMs: number, emit: Emit): void {
@@ -78,18 +91,24 @@ function completeCaptures(recent: RecentState, reachedMs: number, emit: Emit): v
 }
 
 /** The gauge of the finding, those that bear on it, then others for comparison. */
-function channelsOf(finding: Finding, window: StrainWindow): string[] {
+function channelsOf(finding: Finding, window: Kept): string[] {
   const related =
     finding.kind === 'crack'
       ? [...finding.neighbours.map(({ channel }) => channel), ...finding.pairs.map(({ partner }) => partner)]
       : [];
-  const present = window.series.map(({ channel }) => channel);
+  const present = window.blocks.flatMap(({ channels }) => channels);
   const ranked = new Set([finding.subject, ...related, ...present]);
   return [...ranked].filter((channel) => present.includes(channel)).slice(0, MAX_CAPTURED_CHANNELS);
 }
 
 function capture(recent: RecentState, { findingId, channels }: Awaited): CaptureMessage {
-  const all: Series[] = recent.windows.flatMap((window) => window.series);
-  const pieces = channels.map((name) => all.filter(({ channel }) => channel === name));
-  return { type: 'capture', findingId, capture: { series: joinSeries(pieces.filter(({ length }) => length > 0)) } };
+  const blocks = recentBlocks(recent);
+  const series = channels.flatMap((channel): Series[] => {
+    const joined = emptyBlock([channel]);
+    for (const block of blocks) {
+      if (block.channels.includes(channel)) appendBlock(joined, copyBlock(block, joined.channels), RECENT_MS);
+    }
+    return joined.length > 0 ? seriesOf(joined) : [];
+  });
+  return { type: 'capture', findingId, capture: { series } };
 }

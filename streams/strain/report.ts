@@ -5,6 +5,7 @@ import type { Status } from '../model/status.js';
 import { type CrackReport, reportCracks } from './crack/index.js';
 import { gaugeFault } from './health/screen.js';
 import type { StrainState } from './state.js';
+import { totalsSoFar } from './totals.js';
 
 export interface ChannelReport {
   name: string;
@@ -36,7 +37,8 @@ export interface StrainReport {
 }
 
 export function reportStrain(state: StrainState): StrainReport {
-  const { settings, totals, order } = state;
+  const { settings, order } = state;
+  const totals = totalsSoFar(state);
   const crack = reportCracks(state.crack, settings);
   const fatigue = reportFatigue(state.fatigue, settings);
   const scores = new Map(crack.gauges.map((gauge) => [gauge.channel, gauge]));

@@ -1,19 +1,40 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import type { SilentLoggerFinding } from '../model/findings/service.js';
-import { LIMITS } from '../model/limits.js';
+import {
+  createLoggers,
+  inArrivalOrder,
+  type Logger,
+  type LoggerKind,
+  type Loggers,
+  loggersOf,
+} from '../model/loggers.js';
 import { frameEndMs, type StrainFrame } from '../model/strain.js';
 import type { Uptime } from '../model/uptime.js';
 import { handle } from '../operators/handle.js';
 import type { StageState } from '../stage.js';
 import type { Emit, StrainMessage } from './messages.js';
 
+/** The uptime when a logger was last heard, and the end of that frame. */
+interface Heard extends Logger {
+  uptimeMs: number;
+  sampleMs: number;
+}
+
 export interface SilenceState {
-  /** For each channel, the uptime when it was last heard, and the end of that frame. */
-  heard: Map<string, { uptimeMs: number; sampleMs: number }>;
+  heard: Loggers<Heard>;
   findings: SilentLoggerFinding[];
 }
 
 type Host = StageState & { silence: SilenceState; uptime: Uptime };
+
+const HEARD: LoggerKind<Heard> = {
+  create: (channels) => ({ channels, uptimeMs: 0, sampleMs: 0 }),
+  narrow: (heard, channels) => ({ ...heard, channels }),
+};
+
+export function createSilenceState(): SilenceState {
+  return { heard: createLoggers(), findings: [] };
+}
 
 /** Raises one finding for all the channels that stopped together, and clears it when they send again. */
 export function watchSilence(host: Host): MonoTypeOperatorFunction<StrainMessage> {
@@ -31,14 +52,9 @@ export function watchSilence(host: Host): MonoTypeOperatorFunction<StrainMessage
 }
 
 function hear({ silence, uptime }: Host, frame: StrainFrame, emit: Emit): void {
-  const sampleMs = frameEndMs(frame);
-  for (const channel of frame.channels) {
-    const heard = silence.heard.get(channel);
-    if (heard) {
-      heard.uptimeMs = uptime.elapsedMs;
-      heard.sampleMs = sampleMs;
-    } else if (silence.heard.size < LIMITS.channels)
-      silence.heard.set(channel, { uptimeMs: uptime.elapsedMs, sampleMs });
+  for (const heard of loggersOf(silence.heard, frame.channels, HEARD)) {
+    heard.uptimeMs = uptime.elapsedMs;
+    heard.sampleMs = frameEndMs(frame);
   }
   if (silence.findings.length === 0) return;
   silence.findings = silence.findings.filter((finding) => {
@@ -51,19 +67,25 @@ function hear({ silence, uptime }: Host, frame: StrainFrame, emit: Emit): void {
 
 function raiseSilent({ silence, uptime, settings }: Host, emit: Emit): void {
   const reported = new Set(silence.findings.flatMap((finding) => finding.channels));
-  const silent = [...silence.heard].filter(
-    ([channel, heard]) => !reported.has(channel) && uptime.elapsedMs - heard.uptimeMs > settings.silentAfterS * 1000,
+  const silent = silence.heard.all.filter(
+    ({ channels, uptimeMs }) =>
+      !reported.has(channels[0]) && uptime.elapsedMs - uptimeMs > settings.silentAfterS * 1000,
   );
   if (silent.length === 0) return;
+  const channels = inArrivalOrder(
+    silence.heard,
+    silent.flatMap((heard) => heard.channels),
+    (channel) => channel,
+  );
   const finding: SilentLoggerFinding = {
     kind: 'silent-logger',
-    subject: silent[0][0],
+    subject: channels[0],
     atMs: uptime.nowMs,
     updatedMs: uptime.nowMs,
     active: true,
-    channels: silent.map(([channel]) => channel),
-    lastSampleMs: Math.max(...silent.map(([, heard]) => heard.sampleMs)),
-    silentS: Math.round((uptime.elapsedMs - silent[0][1].uptimeMs) / 1000),
+    channels,
+    lastSampleMs: Math.max(...silent.map(({ sampleMs }) => sampleMs)),
+    silentS: Math.round((uptime.elapsedMs - silent[0].uptimeMs) / 1000),
   };
   silence.findings.push(finding);
   emit({ type: 'finding', finding });

@@ -10,7 +10,7 @@ import { configure } from '../operators/configure.js';
 import { handle } from '../operators/handle.js';
 import { normaliseWindow } from '../operators/normalise.js';
 import { order } from '../operators/order.js';
-import { window } from '../operators/window.js';
+import { trimWindows, window } from '../operators/window.js';
 import type { Stage } from '../stage.js';
 import { commandBaseline, detectCracks, endRecord } from './crack/index.js';
 import { screenWindow } from './health/screen.js';
@@ -22,6 +22,7 @@ import { createStrainState, type StrainState } from './state.js';
 import { checkStrainLimits } from './strain-limit.js';
 import { endSummary, summarise } from './summaries.js';
 import { tally } from './totals.js';
+import { upgradeStrain } from './upgrade.js';
 
 export type { StrainInput, StrainOutput, StrainReport, StrainState };
 
@@ -30,7 +31,8 @@ type Step = MonoTypeOperatorFunction<StrainMessage>;
 /** From a structure's strain frames to its findings and history. */
 export const strainStage: Stage<StrainState, StrainInput, StrainOutput, StrainReport> = {
   name: 'strain',
-  version: 1,
+  version: 2,
+  upgrades: { 1: upgradeStrain },
   initial: createStrainState,
   operator: (state) =>
     pipe(
@@ -44,7 +46,7 @@ export const strainStage: Stage<StrainState, StrainInput, StrainOutput, StrainRe
       captureEvents(state),
       filter(isOutput),
     ),
-  stored: (state) => ({ ...state, recent: createRecentState() }),
+  stored: (state) => ({ ...state, window: trimWindows(state.window), recent: createRecentState() }),
   report: reportStrain,
 };
 
@@ -56,9 +58,9 @@ function arrange(state: StrainState): Step {
     watchSilence(state),
     admit(state.admit),
     calibrate(state),
-    tally(state.totals),
     order(state),
     window(state.window),
+    tally(state.totals),
   );
 }
 

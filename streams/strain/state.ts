@@ -9,7 +9,7 @@ import { type CrackState, createCrackState } from './crack/index.js';
 import { createHealthState, type HealthState } from './health/screen.js';
 import type { Lane } from './messages.js';
 import { createRecentState, type RecentState } from './recent.js';
-import type { SilenceState } from './silence.js';
+import { createSilenceState, type SilenceState } from './silence.js';
 import type { StrainLimitState } from './strain-limit.js';
 import type { SummaryState } from './summaries.js';
 import type { TotalsState } from './totals.js';
@@ -38,7 +38,7 @@ export function createStrainState(base: StageState): StrainState {
   return {
     ...base,
     uptime: { elapsedMs: 0, nowMs: 0 },
-    silence: { heard: new Map(), findings: [] },
+    silence: createSilenceState(),
     admit: createAdmitState(),
     totals: { channels: new Map() },
     order: createOrderState(),

@@ -2,7 +2,7 @@ import { point } from '../model/measurements/define.js';
 import { strainSummary, temperatureSummary } from '../model/measurements/service.js';
 import type { DetectorContext } from '../model/messages.js';
 import type { ScreenedWindow } from '../model/screened.js';
-import { type Extent, emptyExtent, extend } from '../model/series.js';
+import { type Extent, extendChannel } from '../model/series.js';
 import type { StrainWindow } from '../model/strain.js';
 
 const SUMMARY_MS = 60_000;
@@ -21,11 +21,11 @@ export function summarise(
 ): void {
   if (!window.continues) endSummary(state, context);
   if (state.channels.size === 0) state.startMs = window.startMs;
-  const gauges = window.series.filter(({ fault }) => !fault || fault === 'saturated');
-  const temperatures = raw.series.filter(({ channel }) => context.settings.temperatureChannels.includes(channel));
-  for (const { channel, values } of [...gauges, ...temperatures]) {
-    state.channels.set(channel, extend(state.channels.get(channel) ?? emptyExtent(), values));
-  }
+  const { temperatureChannels } = context.settings;
+  for (const series of window.series)
+    if (!series.fault || series.fault === 'saturated') extendChannel(state.channels, series);
+  for (const series of raw.series)
+    if (temperatureChannels.includes(series.channel)) extendChannel(state.channels, series);
   if (window.endMs - state.startMs >= SUMMARY_MS) endSummary(state, context);
 }
 

@@ -1,6 +1,7 @@
+import { seriesOf } from '../model/block.js';
 import { periodMs, seriesEndMs } from '../model/series.js';
-import type { Series } from '../model/strain.js';
-import { RECENT_MS } from './recent.js';
+import { filledParts } from '../operators/window.js';
+import { RECENT_MS, recentBlocks } from './recent.js';
 import type { StrainState } from './state.js';
 
 const STEP_MS = 200;
@@ -14,7 +15,7 @@ export interface Trace {
 
 /** Keeps from each step the reading furthest from the step before, so that peaks survive the thinning. */
 export function recentTrace({ recent, window }: StrainState): Trace {
-  const pieces: Series[] = [...recent.windows.map(({ series }) => series), ...window.live.pieces.values()].flat();
+  const pieces = [...recentBlocks(recent), ...filledParts(window.live)].flatMap(seriesOf);
   const steps = RECENT_MS / STEP_MS;
   const endMs = pieces.reduce((latest, piece) => Math.max(latest, seriesEndMs(piece)), 0);
   const startMs = (Math.ceil(endMs / STEP_MS) - steps) * STEP_MS;

@@ -1,10 +1,11 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeState, encodeState } from '../../../src/runtime/checkpoint.js';
 import { createStrainSimulator } from '../../../src/simulate/strain/index.js';
 import { drive } from '../../../streams/stage.js';
-import { strainStage } from '../../../streams/strain/stage.js';
-import { cutAt } from '../../support/frames.js';
+import { type StrainState, strainStage } from '../../../streams/strain/stage.js';
+import { cutAt, cutFrame } from '../../support/frames.js';
 import { findingsIn, newStrainState } from '../../support/pipeline.js';
 
 const SAMPLES = 12_000;
@@ -49,7 +50,34 @@ test('cutting the input anywhere, checkpointing and restoring gives the same out
   );
 });
 
+test('a version 1 checkpoint, with readings that wait for a gap, a window and backfill, carries on as a new one does', () => {
+  const [first, second] = [record.channels.slice(0, 3), record.channels.slice(3)];
+  // The fixture is version 1's state after these frames.
+  const before = [
+    cutFrame(record, 100, 800),
+    cutFrame(record, 800, 930),
+    cutFrame(record, 20, 50),
+    cutFrame(record, 930, 1000, first),
+    cutFrame(record, 960, 980, second),
+  ];
+  const after = [cutFrame(record, 930, 1000, second), cutFrame(record, 50, 100), cutFrame(record, 1000)];
+  const carryOn = (state: StrainState) => {
+    const report = strainStage.report(state);
+    const push = drive(strainStage.operator(state));
+    const outputs = after.flatMap((frame) => push({ type: 'frame', frame }));
+    return { reports: [report, strainStage.report(state)], findings: findingsIn(outputs) };
+  };
+  const current = newStrainState();
+  const push = drive(strainStage.operator(current));
+  for (const frame of before) push({ type: 'frame', frame });
+  const expected = carryOn(current);
+  expect(expected.reports[0].readings).toEqual({ repeated: 0, backfilled: 240, waiting: 310 });
+  expect(carryOn(decodeState(strainStage, readFileSync('test/fixtures/formats-1/strain-waiting.checkpoint')))).toEqual(
+    expected,
+  );
+});
+
 test('a checkpoint from a later release is refused', () => {
   const later = encodeState({ ...strainStage, version: strainStage.version + 1 }, newStrainState());
-  expect(() => decodeState(strainStage, later)).toThrow(/format version 2.*Upgrade Spanwatch/);
+  expect(() => decodeState(strainStage, later)).toThrow(/format version 3.*Upgrade Spanwatch/);
 });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { pipe } from 'rxjs';
+import { map, pipe } from 'rxjs';
 import { describe, expect, test } from 'vitest';
 import type { StrainFrame } from '../../../streams/model/strain.js';
 import { admit } from '../../../streams/operators/admit.js';
@@ -19,7 +19,14 @@ const ticks = (fromMs: number, seconds: number) =>
 
 function windowsOf(inputs: (StrainFrame | StrainInput)[]) {
   const state = newStrainState();
-  const push = drive(pipe(admit(state.admit), order(state), window(state.window)));
+  const push = drive(
+    pipe(
+      admit(state.admit),
+      order(state),
+      window(state.window),
+      map((message) => structuredClone(message)),
+    ),
+  );
   return inputs.flatMap((input) => push(asInput(input))).filter((message) => message.type === 'window');
 }
 
