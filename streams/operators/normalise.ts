@@ -1,5 +1,6 @@
 import type { ScreenedWindow } from '../model/screened.js';
 import type { Series } from '../model/strain.js';
+import { extremesOf } from './extremes.js';
 
 /** The load response of a window's sound gauges, on one time grid, with drift and temperature filtered out. */
 export interface NormalisedWindow {
@@ -12,6 +13,8 @@ export interface NormalisedWindow {
   rows: number;
   /** Channel after channel: row `i` of channel `c` is `values[c * rows + i]`, in microstrain. */
   values: Float64Array;
+  /** The two rows that lay furthest apart before the filter, as they were then. */
+  extremes: number[][];
 }
 
 export interface NormaliseState {
@@ -48,12 +51,13 @@ export function normaliseWindow(state: NormaliseState, window: ScreenedWindow): 
   const sound = window.series.filter((series) => !series.fault && coversMostOf(series, window));
   const grid = commonGrid(sound);
   const { channels, values, rows } = decimate(sound, grid);
+  const extremes = extremesOf(values, rows);
   if (!continues) state.channels = [];
   if (rows > 0) {
     alignTrends(state, channels, values, rows);
     removeTrends(state.trends, values, rows, 1 - Math.exp(-grid.cellMs / TREND_MS));
   }
-  return { startMs, endMs, continues, channels, unresponsive, rows, values };
+  return { startMs, endMs, continues, channels, unresponsive, rows, values, extremes };
 }
 
 function coversMostOf(series: Series, window: ScreenedWindow): boolean {

@@ -1,8 +1,9 @@
 import type { DetectorContext } from '../../model/messages.js';
 import type { NormalisedWindow } from '../../operators/normalise.js';
 import { completeBaseline, isFullBlock, learn } from './learning.js';
-import { asOneBlock, merge, segmentOf } from './segment.js';
-import { type CrackState, startWatch } from './state.js';
+import { asOneBlock, merge, sameGauges, segmentOf } from './segment.js';
+import { type CrackState, dropBlock, startWatch } from './state.js';
+import { MAX_GAUGES_WITH_SWINGS, swingOf } from './swings.js';
 import { judgeEveryHorizon, watchBlock } from './watch.js';
 
 /** Learns the baseline or judges against it, and emits crack findings and scores. */
@@ -17,6 +18,7 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
   if (window.rows === 0 || gauges.length < 2) return;
   const added = segmentOf(window.startMs, window.endMs, gauges, window.values, window.rows);
   state.block = state.block ? asOneBlock(merge([state.block, added])) : added;
+  if (gauges.length <= MAX_GAUGES_WITH_SWINGS) noteExtremes(state, gauges, window.extremes);
   if (isFullBlock(state.block)) endBlock(state, context);
 }
 
@@ -27,9 +29,10 @@ export function endRecord(state: CrackState, context: DetectorContext): void {
 }
 
 function endBlock(state: CrackState, context: DetectorContext): void {
-  const { block, phase } = state;
+  const { block, extremes, phase } = state;
   if (!block) return;
-  state.block = undefined;
+  dropBlock(state);
+  if (extremes?.gauges.length === block.gauges.length) block.swings = [swingOf(extremes)];
   if (phase.watch) {
     watchBlock(state, phase.watch, block, context);
     return;
@@ -40,6 +43,12 @@ function endBlock(state: CrackState, context: DetectorContext): void {
   if (!baseline) return;
   const watch = startWatch(state, baseline);
   if (baselineS === undefined) watch.maturingSinceMs = block.toMs;
+}
+
+/** When gauges come or go within a block, only the windows since then count. */
+function noteExtremes(state: CrackState, gauges: number[], moments: number[][]): void {
+  if (state.extremes && sameGauges(state.extremes.gauges, gauges)) state.extremes.moments.push(...moments);
+  else state.extremes = { gauges, moments: [...moments] };
 }
 
 function gaugeNumber({ channels }: CrackState, channel: string): number {

@@ -1,5 +1,5 @@
 import { sumOf } from './matrix.js';
-import { merge, type Segment } from './segment.js';
+import { merge, mergeToKeep, type Segment } from './segment.js';
 
 /** One or more steps of recent loading that was familiar enough to judge. A step is about one loaded block. */
 export interface Span {
@@ -26,12 +26,12 @@ export function remember(recent: Span[], segment: Segment, loadings: number): vo
   for (let steps = 1; recent.filter((span) => span.steps === steps).length > SPANS_OF_A_SIZE; steps *= 2) {
     const oldest = recent.findIndex((span) => span.steps === steps);
     if (steps === LONGEST_SPAN_STEPS) recent.shift();
-    else recent.splice(oldest, 2, join(recent.slice(oldest, oldest + 2)));
+    else recent.splice(oldest, 2, join(recent.slice(oldest, oldest + 2), mergeToKeep));
   }
 }
 
 export function horizonOf(spans: Span[]): Horizon {
-  return { ...join(spans), spans };
+  return { ...join(spans, merge), spans };
 }
 
 /** The shortest run of latest spans with at least `steps` steps, or all of them. */
@@ -50,9 +50,9 @@ export function horizonsOf(recent: Span[], step = 0): Horizon[] {
     .map(horizonOf);
 }
 
-function join(spans: Span[]): Span {
+function join(spans: Span[], add: typeof merge): Span {
   return {
-    segment: merge(spans.map(({ segment }) => segment)),
+    segment: add(spans.map(({ segment }) => segment)),
     steps: sumOf(spans, ({ steps }) => steps),
     loadings: sumOf(spans, ({ loadings }) => loadings),
   };

@@ -1,4 +1,5 @@
 import { dot, dotRows, sumOf } from './matrix.js';
+import { largest, type Swing } from './swings.js';
 
 /** All that the detector keeps of a stretch of time: sums of products between the gauges that were sound throughout. */
 export interface Segment {
@@ -15,6 +16,8 @@ export interface Segment {
   loadSquares: number;
   /** The part of `load` that changes little within a window, as a held lift does. */
   slowLoad: number;
+  /** The largest swings of its blocks, where they are kept. */
+  swings?: Swing[];
 }
 
 /** A window whose means hold less than this share of its load has them taken out. */
@@ -90,7 +93,8 @@ export function restrict(segment: Segment, gauges: readonly number[]): Segment {
   for (let a = 0; a < at.length; a++) {
     for (let b = 0; b <= a; b++) products[next++] = segment.products[productIndex(at[a], at[b])];
   }
-  return { ...segment, gauges: [...gauges], products };
+  const swings = segment.swings?.map((swing) => at.map((k) => swing[k]));
+  return { ...segment, gauges: [...gauges], products, swings };
 }
 
 export function withoutGauge(segment: Segment, gauge: number): Segment {
@@ -125,6 +129,13 @@ export function merge(segments: readonly Segment[]): Segment {
     sum.slowLoad += segment.slowLoad;
     sum.loadSquares += segment.loadSquares;
   }
+  return sum;
+}
+
+/** The sum of some segments that is to be stored, and so keeps swings. */
+export function mergeToKeep(segments: readonly Segment[]): Segment {
+  const sum = merge(segments);
+  sum.swings = largest(segments.flatMap((segment) => restrict(segment, sum.gauges).swings ?? []));
   return sum;
 }
 
@@ -170,7 +181,7 @@ export function compact(segments: Segment[], count: number, cost: (a: Segment, b
     const pairs = alike.length > 0 ? alike : segments.slice(1).map((_, i) => [i, i + 1]);
     const costs = pairs.map(([i, j]) => cost(segments[i], segments[j]));
     const [first, second] = pairs[costs.indexOf(Math.min(...costs))];
-    segments[first] = merge([segments[first], segments[second]]);
+    segments[first] = mergeToKeep([segments[first], segments[second]]);
     segments.splice(second, 1);
   }
 }

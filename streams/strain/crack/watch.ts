@@ -10,7 +10,7 @@ import { IDLE_SHARE, isIdle } from './learning.js';
 import { matureBaseline } from './maturing.js';
 import { followFindings } from './revise.js';
 import { scoreGauges } from './scores.js';
-import { briskness, capLoad, compact, merge, type Segment, segmentsToKeep } from './segment.js';
+import { briskness, capLoad, compact, mergeToKeep, type Segment, segmentsToKeep } from './segment.js';
 import { type CrackState, sceneOf, type Watch } from './state.js';
 
 /** Blocks are gathered into a step until they hold this share of a typical loaded block. */
@@ -32,7 +32,7 @@ const SCORE_INTERVAL_MS = 300_000;
 export function watchBlock(state: CrackState, watch: Watch, block: Segment, context: DetectorContext): void {
   const { blockLoad } = watch.baseline;
   if (isIdle(block) || block.load < IDLE_SHARE * blockLoad) return;
-  const step = watch.pending ? merge([watch.pending, block]) : block;
+  const step = watch.pending ? mergeToKeep([watch.pending, block]) : block;
   watch.pending = step.load < STEP_LOAD * blockLoad ? step : undefined;
   if (watch.pending) return;
   archive(watch, step);
