@@ -124,24 +124,49 @@ function findGatedReversals(
   to: number,
   smallest: number,
 ): number {
-  let { direction, extreme } = residue;
   let count = 0;
-  for (let i = from; i < to; i++) {
-    const reading = readings[i];
-    const advance = (reading - extreme) * direction;
-    if (advance > 0) {
-      extreme = reading;
-    } else if (advance < -smallest) {
-      found[count++] = extreme;
-      extreme = reading;
-      direction = -direction;
-    } else if (Number.isNaN(advance)) {
-      missingReadings++;
+  for (let i = followSteadily(residue, readings, from, to, smallest); i < to; ) {
+    for (const end = Math.min(to, i + 4); i < end; i++) {
+      const reading = readings[i];
+      const advance = (reading - residue.extreme) * residue.direction;
+      if (advance < -smallest) {
+        found[count++] = residue.extreme;
+        residue.direction = -residue.direction;
+      }
+      if (advance > 0 || advance < -smallest) residue.extreme = reading;
+      else if (Number.isNaN(advance)) missingReadings++;
     }
+    i = followSteadily(residue, readings, i, to, smallest);
   }
-  residue.direction = direction;
-  residue.extreme = extreme;
   return count;
+}
+
+/**
+ * Follows the extreme four readings at a time, and returns where one may turn back by the gate or be missing. Noise
+ * makes a new extreme a matter of chance, so it is found by arithmetic, exact to far below `RESOLUTION`, not by a branch.
+ */
+function followSteadily(residue: Residue, readings: Float64Array, from: number, to: number, smallest: number): number {
+  const { direction } = residue;
+  let height = residue.extreme * direction;
+  let i = from;
+  for (; i + 3 < to; i += 4) {
+    const a = readings[i] * direction;
+    const b = readings[i + 1] * direction;
+    const c = readings[i + 2] * direction;
+    const d = readings[i + 3] * direction;
+    const early = larger(a, b);
+    const floor = height - smallest;
+    const earlyFloor = early - smallest;
+    if (!(a > floor && b > floor && c > floor && d > floor)) break;
+    if (!(b > earlyFloor && c > earlyFloor && d > earlyFloor && d > c - smallest)) break;
+    height = larger(height, larger(early, larger(c, d)));
+  }
+  residue.extreme = height * direction;
+  return i;
+}
+
+function larger(a: number, b: number): number {
+  return a + (b - a + Math.abs(b - a)) / 2;
 }
 
 /** The same with no gate. Noise then turns at random, so this is written without a branch on the direction. */
@@ -228,9 +253,9 @@ function closeCycles(residue: Residue, count: number, sink: CycleSink): void {
 }
 
 function doubled(values: Float64Array): Float64Array {
-  const larger = new Float64Array(2 * values.length);
-  larger.set(values);
-  return larger;
+  const roomier = new Float64Array(2 * values.length);
+  roomier.set(values);
+  return roomier;
 }
 
 function record(from: number, to: number, halves: number, sink: CycleSink): void {

@@ -21,32 +21,34 @@ export function emptyExtent(): Extent {
 }
 
 export function extend(extent: Extent, values: Float64Array): Extent {
-  let { min, max, sum } = extent;
-  let missing = 0;
   const { length } = values;
-  for (let i = 0; i < length; ) {
-    // Most readings are valid and set no record, and go four at a time.
-    for (; i + 3 < length; i += 4) {
-      const a = values[i];
-      const b = values[i + 1];
-      const c = values[i + 2];
-      const d = values[i + 3];
-      if (!(a >= min && a <= max && b >= min && b <= max && c >= min && c <= max && d >= min && d <= max)) break;
-      sum += a + b + (c + d);
-    }
+  extent.samples += length;
+  for (let i = sumWithin(extent, values, 0); i < length; i = sumWithin(extent, values, i)) {
     for (const end = Math.min(length, i + 4); i < end; i++) {
       const value = values[i];
-      if (value < min) min = value;
-      if (value > max) max = value;
-      if (Number.isNaN(value)) missing++;
-      else sum += value;
+      if (value < extent.min) extent.min = value;
+      if (value > extent.max) extent.max = value;
+      if (Number.isNaN(value)) extent.samples--;
+      else extent.sum += value;
     }
   }
-  extent.samples += length - missing;
-  extent.min = min;
-  extent.max = max;
-  extent.sum = sum;
   return extent;
+}
+
+/** Most readings are valid and set no record. This adds those up four at a time, and returns where it had to stop. */
+function sumWithin(extent: Extent, values: Float64Array, from: number): number {
+  let { min, max, sum } = extent;
+  let i = from;
+  for (; i + 3 < values.length; i += 4) {
+    const a = values[i];
+    const b = values[i + 1];
+    const c = values[i + 2];
+    const d = values[i + 3];
+    if (!(a >= min && a <= max && b >= min && b <= max && c >= min && c <= max && d >= min && d <= max)) break;
+    sum += a + b + (c + d);
+  }
+  extent.sum = sum;
+  return i;
 }
 
 /** Extends the extent of the series' channel, or starts one. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError } from './input-error.js';
+import { lender } from './lender.js';
 import { LIMITS } from './limits.js';
 import { channelName } from './settings/index.js';
 import type { StrainFrame } from './strain.js';
@@ -13,6 +14,8 @@ const CAMPBELL_MISSING = -7999;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
+const borrowWide = lender(Float64Array);
+const borrowNarrow = lender(Float32Array);
 
 export function isBinaryFrame(bytes: Uint8Array): boolean {
   return (bytes[0] | (bytes[1] << 8) | (bytes[2] << 16)) === MAGIC;
@@ -40,14 +43,9 @@ export function decodeFrame(bytes: Uint8Array): StrainFrame {
   return readFrame(bytes, (count) => new Float64Array(count));
 }
 
-let lent = new Float64Array(0);
-
-/** Decodes into memory that the next call uses again, since allocating it costs more than filling it. */
+/** Decodes into memory that the next call uses again. */
 export function borrowFrame(bytes: Uint8Array): StrainFrame {
-  return readFrame(bytes, (count) => {
-    if (lent.length < count) lent = new Float64Array(count);
-    return lent.subarray(0, count);
-  });
+  return readFrame(bytes, borrowWide);
 }
 
 function readFrame(bytes: Uint8Array, allocate: (count: number) => Float64Array): StrainFrame {
@@ -82,9 +80,9 @@ function readFrame(bytes: Uint8Array, allocate: (count: number) => Float64Array)
 
 /** A message may sit anywhere in a larger buffer, so its readings need not be aligned. */
 function copyReadings(bytes: Uint8Array, width: 4 | 8, values: Float64Array): void {
-  const view = new DataView(bytes.buffer, bytes.byteOffset);
-  if (width === 8) new Uint8Array(values.buffer).set(bytes);
-  else for (let i = 0; i < values.length; i++) values[i] = view.getFloat32(4 * i, true);
+  const target = width === 8 ? values : borrowNarrow(values.length);
+  new Uint8Array(target.buffer).set(bytes);
+  if (target !== values) values.set(target);
 }
 
 /** Refuses a frame that is past a limit, and turns loggers' marks for a missing reading into NaN. */
@@ -110,9 +108,17 @@ function checkReadingCount(count: number): void {
 }
 
 function blankMissing(values: Float64Array, limit: number): void {
-  for (let i = 0; i < values.length; i++) {
-    const value = values[i];
-    if (Math.abs(value) >= limit || value === CAMPBELL_MISSING) values[i] = Number.NaN;
+  const { length } = values;
+  for (let from = 0; from < length; from += 4) {
+    // Four readings that are small together hold no mark.
+    const small =
+      from + 3 < length &&
+      Math.abs(values[from]) + Math.abs(values[from + 1]) + (Math.abs(values[from + 2]) + Math.abs(values[from + 3])) <
+        -CAMPBELL_MISSING;
+    if (small) continue;
+    for (let i = from; i < Math.min(length, from + 4); i++) {
+      if (Math.abs(values[i]) >= limit || values[i] === CAMPBELL_MISSING) values[i] = Number.NaN;
+    }
   }
 }
 
