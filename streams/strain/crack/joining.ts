@@ -62,6 +62,6 @@ function withGauge(fold: Segment, gauge: number, weights: Float64Array, unexplai
       else products[productIndex(a, b)] = low < 0 ? crossed[high] : matrix[low * size + high];
     }
   }
-  const swings = fold.swings?.map((swing) => was.map((k) => swing[k] ?? Number.NaN));
+  const swings = fold.swings?.map((swing) => Float32Array.from(was, (k) => swing[k] ?? Number.NaN));
   return { ...fold, gauges, products, swings };
 }

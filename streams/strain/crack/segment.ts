@@ -93,7 +93,7 @@ export function restrict(segment: Segment, gauges: readonly number[]): Segment {
   for (let a = 0; a < at.length; a++) {
     for (let b = 0; b <= a; b++) products[next++] = segment.products[productIndex(at[a], at[b])];
   }
-  const swings = segment.swings?.map((swing) => at.map((k) => swing[k]));
+  const swings = segment.swings?.map((swing) => Float32Array.from(at, (k) => swing[k]));
   return { ...segment, gauges: [...gauges], products, swings };
 }
 

@@ -3,7 +3,7 @@
  * taken before the band-pass, which smears a moving load over the places where it has been. Where one of the moments is
  * unloaded, as around a crossing or a hoist, it is the response to a load in one place.
  */
-export type Swing = number[];
+export type Swing = Float32Array;
 
 /** Unfiltered readings of the block being filled, at the moments that may turn out to be furthest apart. */
 export interface Extremes {
@@ -17,14 +17,15 @@ const SWINGS_IN_SEGMENT = 12;
 
 /** The block's swing, for gauges in ascending order. */
 export function swingOf({ gauges, moments }: Extremes): Swing {
-  let widest: Swing = [];
+  let widest: number[] = [];
   moments.forEach((one, i) => {
     for (const other of moments.slice(i + 1)) {
       const swing = one.map((reading, k) => reading - other[k]);
       if (sizeOf(swing) >= sizeOf(widest)) widest = swing;
     }
   });
-  return [...gauges.keys()].sort((a, b) => gauges[a] - gauges[b]).map((k) => widest[k]);
+  const ascending = [...gauges.keys()].sort((a, b) => gauges[a] - gauges[b]);
+  return Float32Array.from(ascending.map((k) => widest[k]));
 }
 
 /** The swings that a segment keeps: the largest, since they stand highest above noise. */
@@ -38,8 +39,8 @@ export function largest(swings: Swing[]): Swing[] {
 }
 
 /** The sum of squares. A gauge that joined the baseline later is NaN in its swings, and adds nothing. */
-export function sizeOf(swing: Swing): number {
+export function sizeOf(swing: ArrayLike<number>): number {
   let squares = 0;
-  for (const reading of swing) squares += reading * reading || 0;
+  for (let k = 0; k < swing.length; k++) squares += swing[k] * swing[k] || 0;
   return squares;
 }

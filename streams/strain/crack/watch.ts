@@ -32,6 +32,8 @@ const SCORE_INTERVAL_MS = 300_000;
 export function watchBlock(state: CrackState, watch: Watch, block: Segment, context: DetectorContext): void {
   const { blockLoad } = watch.baseline;
   if (isIdle(block) || block.load < IDLE_SHARE * blockLoad) return;
+  // Under one load pattern every loading is the same precedent.
+  if (watch.baseline.onePattern) block.swings = undefined;
   const step = watch.pending ? mergeToKeep([watch.pending, block]) : block;
   watch.pending = step.load < STEP_LOAD * blockLoad ? step : undefined;
   if (watch.pending) return;
