@@ -1,4 +1,4 @@
-import { pipeline, Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { InputError } from '../../../streams/model/input-error.js';
@@ -50,7 +50,7 @@ async function* gunzipped(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
   let length = 0;
   try {
     // An error anywhere in the pipeline also ends this iteration, so the callback has nothing to do.
-    for await (const chunk of pipeline(Readable.from(source, { objectMode: false }), gunzip, () => {})) {
+    for await (const chunk of pipeline(copies(source), gunzip, () => {})) {
       length += chunk.length;
       if (length > DECOMPRESSION.freeBytes && length > DECOMPRESSION.ratio * gunzip.bytesWritten) {
         throw new InputError(`it unpacks to over ${DECOMPRESSION.ratio} times its size. Unpack it first.`);
@@ -61,6 +61,11 @@ async function* gunzipped(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
     const { code, message } = error as NodeJS.ErrnoException;
     throw code?.startsWith('Z_') ? new InputError(`the gzip data is damaged (${message}). Copy it again.`) : error;
   }
+}
+
+/** For a consumer that reads ahead, since a source may reuse its buffer. */
+async function* copies(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const chunk of source) yield Buffer.from(chunk);
 }
 
 /** The same bytes, with a first piece that is long enough to show what kind of file this is. */

@@ -4,7 +4,7 @@ import { isPassLayout, PassTable } from './pass-table.js';
 import { StrainTable } from './strain-table.js';
 import type { FileSummary, Recorded } from './summary.js';
 import { readLayout } from './table/layout.js';
-import { RowScanner, type RowSink } from './table/row-scanner.js';
+import { PADDING_BYTES, RowScanner, type RowSink } from './table/row-scanner.js';
 
 const [CR, LF] = Buffer.from('\r\n');
 const LINE_END = /\r\n?|\n/g;
@@ -16,7 +16,9 @@ const HEAD = { lines: 300, bytes: 2 ** 20 };
 export class RecordingParser {
   readonly summary: FileSummary;
   private table: { sink: RowSink; scanner: RowScanner } | undefined;
-  private pending: Buffer = Buffer.alloc(0);
+  /** Starts with the `length` bytes that are not yet scanned. */
+  private buffer: Buffer = Buffer.alloc(PADDING_BYTES);
+  private length = 0;
   private headLines = 0;
   private ready: Recorded[] = [];
 
@@ -43,7 +45,11 @@ export class RecordingParser {
   }
 
   write(bytes: Buffer): Recorded[] {
-    this.pending = Buffer.concat([this.pending, bytes]);
+    const length = this.length + bytes.length;
+    if (length + PADDING_BYTES > this.buffer.length)
+      this.buffer = Buffer.concat([this.pending], 2 * length + PADDING_BYTES);
+    this.buffer.set(bytes, this.length);
+    this.length = length;
     if (this.table || this.headIsComplete(bytes)) this.scanWholeLines(false);
     return this.take();
   }
@@ -56,9 +62,18 @@ export class RecordingParser {
 
   end(): Recorded[] {
     const { scanner, sink } = this.scanWholeLines(true);
-    if (this.pending.length > 0) scanner.scanUnfinished(this.pending.toString());
+    if (this.length > 0) scanner.scanUnfinished(this.pending.toString());
     sink.end();
     return this.take();
+  }
+
+  private get pending(): Buffer {
+    return this.buffer.subarray(0, this.length);
+  }
+
+  private discard(bytes: number): void {
+    this.buffer.copyWithin(0, bytes, this.length);
+    this.length -= bytes;
   }
 
   private take(): Recorded[] {
@@ -66,19 +81,19 @@ export class RecordingParser {
   }
 
   private headIsComplete(added: Buffer): boolean {
-    this.headLines += added.toString('latin1').match(LINE_END)?.length ?? 0;
-    return this.headLines > HEAD.lines || this.pending.length >= HEAD.bytes;
+    this.headLines += lineStarts(added, HEAD.lines + 2).length - 1;
+    return this.headLines > HEAD.lines || this.length >= HEAD.bytes;
   }
 
   private scanWholeLines(atEnd: boolean): { sink: RowSink; scanner: RowScanner } {
     // A CR at the very end may be half of a CRLF.
     const whole = (bytes: Buffer): number =>
       1 + bytes.findLastIndex((byte, i) => byte === LF || (byte === CR && (atEnd || i < bytes.length - 1)));
-    if (this.pending.length - whole(this.pending) > LONGEST_LINE_BYTES) throw lineTooLong();
+    if (this.length - whole(this.pending) > LONGEST_LINE_BYTES) throw lineTooLong();
     this.table ??= this.openTable(atEnd);
     const length = whole(this.pending);
-    this.table.scanner.scan(this.pending.subarray(0, length));
-    this.pending = this.pending.subarray(length);
+    this.table.scanner.scan(this.buffer, length);
+    this.discard(length);
     return this.table;
   }
 
@@ -88,10 +103,7 @@ export class RecordingParser {
     if (atEnd && starts.length <= HEAD.lines) starts.push(pending.length);
     const lines = starts.slice(1).map((end, i) => {
       if (end - starts[i] > LONGEST_LINE_BYTES) throw lineTooLong();
-      return pending
-        .toString('utf8', starts[i], end)
-        .replace(/^\uFEFF/, '')
-        .split(LINE_END, 1)[0];
+      return pending.toString('utf8', starts[i], end).replace(/^\uFEFF|[\r\n]+$/g, '');
     });
     const layout = readLayout(lines, options);
     summary.format = layout.format;
@@ -100,7 +112,7 @@ export class RecordingParser {
       ? new PassTable(layout, options, summary, emit)
       : new StrainTable(layout, options, summary, emit);
     const marked = layout.dataLine === 0 && pending.toString('utf8', 0, 3) === '\uFEFF';
-    this.pending = pending.subarray(marked ? 3 : starts[layout.dataLine]);
+    this.discard(marked ? 3 : starts[layout.dataLine]);
     return { sink, scanner: new RowScanner(layout, sink, summary) };
   }
 }

@@ -19,6 +19,8 @@ const isOdometerName = ({ name }: Column): boolean => /^odometer/i.test(name);
 /** A column, and what it holds in the unit that a pass takes. */
 interface Measure {
   column: Column;
+  /** Its place in a row's cells. */
+  cell: number;
   scale: number;
   offset: number;
   values: number[];
@@ -38,6 +40,8 @@ export function isPassLayout({ columns }: Layout): boolean {
 export class PassTable implements RowSink {
   readonly numberColumns: Column[] = [];
   readonly stampColumns = [];
+  readonly cells: Float64Array;
+  readonly row = 0;
   private readonly measures: Measure[] = [];
   /** A row that lacks one of these is left out. */
   private readonly required: Measure[];
@@ -74,12 +78,14 @@ export class PassTable implements RowSink {
     }
     const temperature = columns.find(({ name }) => /^temp/i.test(name));
     this.temperature = temperature && this.measure(temperature, 'temperature', '°C');
+    this.cells = new Float64Array(this.measures.length);
     summary.ignoredColumns = columns
       .filter((column) => column.text !== '' && !this.numberColumns.includes(column))
       .map(({ name }) => ({ name, reason: 'is not part of a pass' }));
   }
 
-  add(cells: Float64Array): string | undefined {
+  add(): string | undefined {
+    const { cells } = this;
     const lacking = this.required.find((measure) => !Number.isFinite(readingOf(cells, measure)));
     if (lacking) return `rows with no reading in ${excerpt(lacking.column.text)}`;
     if (++this.summary.rows > LIMITS.passPoints) {
@@ -114,8 +120,8 @@ export class PassTable implements RowSink {
     }
     if (!stated) this.summary.assumptions.push(`${excerpt(column.text)} gives no unit, and is taken as ${wantedUnit}.`);
     this.summary.columns.push({ name: column.name, role, unit: stated });
-    this.numberColumns.push(column);
-    const measure = { column, scale: unit.scale / wanted.scale, offset: unit.offset, values: [] };
+    const cell = this.numberColumns.push(column) - 1;
+    const measure = { column, cell, scale: unit.scale / wanted.scale, offset: unit.offset, values: [] };
     this.measures.push(measure);
     return measure;
   }
@@ -126,8 +132,8 @@ function turningUnitOf({ name, unit }: Column): string {
   return unit || (/[ _](deg|m?rad)[ _]([a-z]+)$/i.exec(name)?.slice(1).join('/') ?? '');
 }
 
-function readingOf(cells: Float64Array, { column, scale, offset }: Measure): number {
-  const value = cells[column.index];
+function readingOf(cells: Float64Array, { cell, scale, offset }: Measure): number {
+  const value = cells[cell];
   // A position in whole millimetres passes through every positive code.
   return value < 0 && isNoDataCode(value) ? Number.NaN : value * scale + offset;
 }

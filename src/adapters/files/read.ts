@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { InputError } from '../../../streams/model/input-error.js';
 import { CHUNK_BYTES, utf8Chunks } from './bytes.js';
 import type { ReadOptions } from './options.js';
@@ -29,16 +29,20 @@ export function readPath(path: string, options: ReadOptions = {}): Recording {
   return readStream(fileChunks(path), path, options);
 }
 
-interface ReadRange {
-  start?: number;
-  /** The last byte to read. */
-  end?: number;
-  highWaterMark?: number;
-}
-
-/** Opens the file only when the first piece is asked for. */
-export async function* fileChunks(path: string, range: ReadRange = {}): AsyncGenerator<Buffer> {
-  yield* createReadStream(path, { highWaterMark: CHUNK_BYTES, ...range });
+/**
+ * Opens the file only when the first piece is asked for. Each piece is overwritten by the next, since fresh buffers
+ * cost more in page faults and garbage collection than the reading itself.
+ */
+export async function* fileChunks(path: string, pieceBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    const buffer = Buffer.allocUnsafe(pieceBytes);
+    for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer)) {
+      yield buffer.subarray(0, read.bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
 }
 
 const FILE_SYSTEM_FAULTS = new Map([

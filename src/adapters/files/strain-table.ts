@@ -20,16 +20,14 @@ export class StrainTable implements RowSink {
   readonly numberColumns: Column[];
   readonly stampColumns: Column[];
   readonly dateOrder?: DateOrder;
+  readonly cells: Float64Array;
+  row = 0;
   private readonly clock: Clock;
   private readonly framer: Framer;
   private readonly strays: StrayFilter;
   private readonly channels: Channel[];
-  private readonly valueIndexes: Int32Array;
-  private readonly timeIndexes: Int32Array;
   private readonly timesMs: Float64Array;
-  private readonly values: Float64Array;
   private latestMs = Date.now() + LIMITS.futureMs;
-  private rows = 0;
 
   constructor(
     layout: Layout,
@@ -52,12 +50,10 @@ export class StrainTable implements RowSink {
     this.dateOrder = dateOrder;
     this.stampColumns = dateOrder ? columns : [];
     this.numberColumns = [...channelColumns, ...(dateOrder ? [] : columns)];
-    this.valueIndexes = Int32Array.from(channelColumns, ({ index }) => index);
-    this.timeIndexes = Int32Array.from(columns, ({ index }) => index);
 
     const blockRows = Math.min(BLOCK_ROWS.most, Math.max(BLOCK_ROWS.fewest, BLOCK_READINGS / this.channels.length));
     this.timesMs = new Float64Array(Math.floor(blockRows / 1000) * 1000);
-    this.values = new Float64Array(this.timesMs.length * this.channels.length);
+    this.cells = new Float64Array(this.timesMs.length * (this.channels.length + columns.length));
     this.strays = new StrayFilter(
       (frame) => this.accept(frame),
       (frame) =>
@@ -67,19 +63,19 @@ export class StrainTable implements RowSink {
     this.framer = new Framer({ ...this.clock, channels: names }, summary, (frame) => this.strays.add(frame));
   }
 
-  add(cells: Float64Array): string | undefined {
-    const { valueIndexes, timeIndexes, timesMs, values, rows } = this;
+  add(): string | undefined {
+    const { cells, timesMs, row } = this;
     let sum = 0;
-    for (let i = 0; i < timeIndexes.length; i++) sum += cells[timeIndexes[i]];
+    for (let at = this.channels.length * timesMs.length + row; at < cells.length; at += timesMs.length)
+      sum += cells[at];
     const timeMs = this.clock.timeMs(sum);
     if (!Number.isFinite(timeMs)) return 'rows with no readable time';
     if (timeMs > this.latestMs) {
       this.latestMs = Date.now() + LIMITS.futureMs;
       if (timeMs > this.latestMs) return 'rows stamped more than a day ahead of this clock';
     }
-    for (let c = 0; c < valueIndexes.length; c++) values[c * timesMs.length + rows] = cells[valueIndexes[c]];
-    timesMs[this.rows++] = timeMs;
-    if (this.rows === timesMs.length) this.frameBlock();
+    timesMs[this.row++] = timeMs;
+    if (this.row === timesMs.length) this.frameBlock();
     return undefined;
   }
 
@@ -94,8 +90,8 @@ export class StrainTable implements RowSink {
 
   private frameBlock(): void {
     const stride = this.timesMs.length;
-    this.framer.add({ timesMs: this.timesMs.subarray(0, this.rows), values: this.values, stride });
-    this.rows = 0;
+    this.framer.add({ timesMs: this.timesMs.subarray(0, this.row), values: this.cells, stride });
+    this.row = 0;
   }
 
   private accept(frame: StrainFrame): void {

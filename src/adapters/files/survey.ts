@@ -37,7 +37,6 @@ export interface Survey {
 const DATA_EXTENSION = /\.(csv|tsv|txt|dat|asc|lvm|gz)$/i;
 export const OPENING_ROWS = 16;
 const PEEK_BYTES = 2 ** 14;
-const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The files of each path: itself, or a folder's visible files in natural name order. */
 export async function listFiles(paths: readonly string[]): Promise<{ path: string; inFolder: boolean }[]> {
@@ -56,6 +55,7 @@ export async function listFiles(paths: readonly string[]): Promise<{ path: strin
 }
 
 async function filesIn(folder: string): Promise<string[]> {
+  const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
   const names = (await readdir(folder)).filter((name) => !/^(\.|~\$)/.test(name)).sort(naturalOrder);
   const paths = names.map((name) => join(folder, name));
   // A logger may rotate a file away at any moment.
@@ -114,7 +114,7 @@ export async function surveyFile(path: string, name: string, options: ReadOption
 
 async function firstItem(path: string, parser: RecordingParser, options: ReadOptions): Promise<Recorded | undefined> {
   const { summary } = parser;
-  for await (const chunk of utf8Chunks(fileChunks(path, { highWaterMark: PEEK_BYTES }), options.encoding)) {
+  for await (const chunk of utf8Chunks(fileChunks(path, PEEK_BYTES), options.encoding)) {
     const items = parser.write(chunk);
     if (summary.format === '') continue;
     const [first] = [...items, ...parser.drain()];

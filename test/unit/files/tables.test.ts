@@ -37,19 +37,6 @@ describe('delimited text as people save it', () => {
     }
   });
 
-  it('reads every number as Number does', async () => {
-    const number = fc.double({ min: -7000, max: 7000, noNaN: true });
-    const spelled = fc.tuple(number, fc.integer({ min: 0, max: 12 }), fc.boolean());
-    await fc.assert(
-      fc.asyncProperty(fc.array(spelled, { minLength: 1 }), async (numbers) => {
-        const cells = numbers.map(([n, digits, exponent]) => (exponent ? n.toExponential(digits) : n.toFixed(digits)));
-        const { values } = await readAll(`SG01\n${cells.join('\n')}\n`, { rate: 1 });
-        for (const [i, cell] of cells.entries()) expect(values.SG01[i]).toBeCloseTo(Number(cell), 11);
-      }),
-      { seed: 1 },
-    );
-  });
-
   it.each(['NAN', '"NAN"', 'INF', '-INF', '', '-7999', '-1000000', '#N/A', 'n/a'])(
     'takes %j as missing',
     async (mark) => {

@@ -7,7 +7,8 @@ export type DecimalMark = 'point' | 'comma';
 /** A space as the delimiter stands for any run of spaces. */
 export function splitCells(line: string, delimiter: string): string[] {
   const text = delimiter === ' ' ? line.trim().replace(/\s+/g, ' ') : line;
-  const [cells = []] = Papa.parse<string[]>(text, { delimiter, newline: '\n' }).data;
+  if (!text.includes('"')) return text.split(delimiter).map((cell) => cell.trim());
+  const [cells] = Papa.parse<string[]>(text, { delimiter, newline: '\n' }).data;
   return cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
 }
 
@@ -17,7 +18,7 @@ export function filledWidth(cells: readonly string[]): number {
 }
 
 const MISSING = /^([+-]?(nan|inf|infinity|∞|1\.#\w+)|n\/?a|null|none|-*|#[\w/]+[!?]?)$/i;
-const PLAIN_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const PLAIN_NUMBER = /^[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?$/i;
 const GROUPED = {
   point: /^[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?$/,
   comma: /^[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?$/,
@@ -37,7 +38,7 @@ export function isNoDataCode(value: number): boolean {
 
 /** Reads a number as people and spreadsheets write it. Anything else gives NaN. */
 export function parseNumber(cell: string, decimal?: DecimalMark): number {
-  if (decimal !== 'comma' && PLAIN_NUMBER.test(cell)) return Number(cell);
+  if (decimal !== 'comma' && PLAIN_NUMBER.test(cell) && !cell.includes(',')) return Number(cell);
   let text = cell
     .normalize('NFKC')
     .replace(/[−–]/g, '-')
@@ -49,11 +50,14 @@ export function parseNumber(cell: string, decimal?: DecimalMark): number {
 }
 
 export function isNumber(cell: string): boolean {
-  return !Number.isNaN(parseNumber(cell));
+  return PLAIN_NUMBER.test(cell) || (!cell.includes(':') && !Number.isNaN(parseNumber(cell)));
 }
 
 /** The decimal mark that a sample of cells shows, if it shows one. */
 export function findDecimalMark(cells: readonly string[], delimiter: string): DecimalMark | undefined {
+  if (!cells.some((cell) => cell.includes(',') && isNumber(cell))) {
+    return cells.some((cell) => cell.includes('.') && isNumber(cell)) ? 'point' : undefined;
+  }
   const marked = cells.filter((cell) => /[.,]/.test(cell) && isNumber(cell));
   const unsigned = marked.map((cell) => cell.replace(/^\D+|\D+$/g, ''));
   const commas = unsigned.filter((cell) => /,[^.]*$/.test(cell));
@@ -61,7 +65,7 @@ export function findDecimalMark(cells: readonly string[], delimiter: string): De
   const sureCommas = commas.filter((cell) => !GROUPED.point.test(cell)).length;
   const surePoints = points.filter((cell) => !GROUPED.comma.test(cell)).length;
   if (sureCommas > surePoints) return 'comma';
-  if (commas.length === 0) return points.length > 0 ? 'point' : undefined;
+  if (commas.length === 0) return 'point';
   // With points in the time column alone, the readings may still have decimal commas.
   if (surePoints > 0) return sureCommas > 0 ? undefined : 'point';
   if (delimiter === ';' && points.length === 0) return 'comma';

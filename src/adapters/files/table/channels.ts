@@ -103,7 +103,7 @@ function gauge(column: Column, options: ReadOptions, picked: boolean | undefined
   if (picked === false) return 'not picked by --channels';
   if (name === '' || (/^Untitled/.test(name) && !sample.some(Boolean))) return 'has no name';
   if (COUNTER_NAME.test(name) && !listed) return 'counts rows';
-  const words = sample.filter((cell) => !isMissing(cell) && !isNumber(cell));
+  const words = sample.filter((cell) => !isNumber(cell) && !isMissing(cell));
   if (words.length * 2 > sample.length || (words.length > 0 && !sample.some(isNumber) && column.unit === '')) {
     return `holds text, such as ${excerpt(words[0])}`;
   }
@@ -123,12 +123,11 @@ function gauge(column: Column, options: ReadOptions, picked: boolean | undefined
 
 /** Whether most readings would stretch steel past breaking, as when microstrain is labelled as strain. */
 function isIncredible(sample: readonly string[], { scale }: Unit): boolean {
+  if (scale <= 1) return false;
   const readings = sample
     .map((cell) => parseNumber(cell))
     .filter((value) => Number.isFinite(value) && !isNoDataCode(value));
-  return (
-    scale > 1 && readings.filter((value) => Math.abs(value * scale) > BREAKING_MICROSTRAIN).length * 2 > readings.length
-  );
+  return readings.filter((value) => Math.abs(value * scale) > BREAKING_MICROSTRAIN).length * 2 > readings.length;
 }
 
 function uniqueName(name: string, taken: readonly Channel[]): string {

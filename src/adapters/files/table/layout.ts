@@ -4,6 +4,7 @@ import type { Header } from '../formats/format.js';
 import { formatOf } from '../formats/index.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
+import { commonShape, type StampShape } from '../timing/stamps.js';
 import { type DecimalMark, filledWidth, findDecimalMark, isMissing, splitCells } from './cells.js';
 import { type Heading, isTimeName, parseHeading } from './headings.js';
 
@@ -16,6 +17,8 @@ export interface Column extends Heading {
   index: number;
   /** The column's cells in the first rows. */
   sample: string[];
+  /** Set when those are dates or times. */
+  shape?: StampShape;
 }
 
 /** The shape of a table, from the head of its file. */
@@ -55,7 +58,7 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
 
   const rowCount = Math.max(FEWEST_SAMPLED_ROWS, SAMPLED_CELLS / splitCells(dataLines[0], header.delimiter).length);
   const rows = dataLines.slice(0, rowCount).map((line) => splitCells(line, header.delimiter));
-  const cells = rows.flat().filter((cell) => !isMissing(cell));
+  const cells = ([] as string[]).concat(...rows).filter((cell) => !isMissing(cell));
   if (cells.filter(isValue).length < FEWEST_VALUES_SHARE * cells.length) {
     throw new NoDataError(`it has no rows of readings: lines such as ${excerpt(dataLines[0])} are mostly text.`);
   }
@@ -73,9 +76,12 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   return {
     ...header,
     format: format.name,
-    columns: names.map((heading, index) => ({ ...heading, index, sample: rows.map((row) => row[index] ?? '') })),
+    columns: names.map((heading, index) => {
+      const sample = rows.map((row) => row[index] ?? '');
+      return { ...heading, index, sample, shape: commonShape(sample) };
+    }),
     named,
     width: Math.min(names.length, commonest(rows.map((row) => row.length))),
-    decimal: options.decimal ?? findDecimalMark(rows.flat(), header.delimiter),
+    decimal: options.decimal ?? findDecimalMark(cells, header.delimiter),
   };
 }

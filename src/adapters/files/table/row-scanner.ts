@@ -1,50 +1,44 @@
 import { countSkip, excerpt, type FileSummary } from '../summary.js';
 import { StampReader } from '../timing/stamp-reader.js';
 import type { DateOrder } from '../timing/stamps.js';
+import { BytePattern } from './byte-pattern.js';
 import { filledWidth, isMissing, looksCut, parseNumber, splitCells } from './cells.js';
 import type { Column, Layout } from './layout.js';
+import { NumberScanner } from './number-scanner.js';
 
-// Not shared with other modules: V8 folds a constant into the loops below only if it is neither imported nor exported.
-const LF = 0x0a;
-const CR = 0x0d;
-const SPACE = 0x20;
-const QUOTE = 0x22;
-const PLUS = 0x2b;
-const MINUS = 0x2d;
-const ZERO = 0x30;
-const LOWER_E = 0x65;
-const LOWER_CASE_BIT = 0x20;
+const [LF, CR, SPACE, QUOTE] = Buffer.from('\n\r "');
 const IRREGULAR = -1;
-
-const SKIPPED = 0;
-const NUMBER = 1;
-const STAMP = 2;
-
-/** The powers of ten that a double holds exactly. */
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+/** Bytes are read four at a time, so that many must lie after the last line end. */
+export const PADDING_BYTES = 4;
 
 /** Takes the rows of a table. */
 export interface RowSink {
   numberColumns: readonly Column[];
   stampColumns: readonly Column[];
   dateOrder?: DateOrder;
-  /** `cells` has a value, or NaN, at the index of each column above. Returns why the row is of no use, if so. */
-  add(cells: Float64Array): string | undefined;
+  /** Where rows are put: an equal stretch for each number column, and then for each stamp column. */
+  cells: Float64Array;
+  /** The place in those stretches of the next row. */
+  row: number;
+  /** Takes the row that was put there, with NaN for a cell with no value. Returns why it is of no use, if so. */
+  add(): string | undefined;
   /** Passes on what has been added so far. */
   drain(): void;
   end(): void;
 }
 
 /**
- * Turns lines into rows of numbers. Plain rows are read straight from the bytes, which is over four times as fast as
- * making a string of each cell. Any other row goes through the CSV parser.
+ * Turns lines into rows of numbers. Plain rows are read straight from the bytes, which is many times as fast as making
+ * a string of each cell. Any other row goes through the CSV parser.
  */
 export class RowScanner {
-  private readonly kinds: Uint8Array;
-  private readonly stamps: StampReader[] = [];
-  private readonly cells: Float64Array;
+  /** Each column's place in the sink's cells, or -1 if it is not read. */
+  private readonly offsets: Int32Array;
+  private readonly numbers: NumberScanner;
+  private readonly stamps: (StampReader | undefined)[];
   private readonly delimiter: number;
-  private readonly decimalMark: number;
+  /** How the last missing reading was marked, since a dead gauge has such a mark in every row. */
+  private missingMark = new BytePattern('');
   /** The first cell of the current row that is neither a number nor a known mark for a missing one. */
   private unreadable: string | undefined;
   private line: number;
@@ -54,38 +48,23 @@ export class RowScanner {
     private readonly sink: RowSink,
     private readonly summary: FileSummary,
   ) {
+    const { cells, numberColumns, stampColumns, dateOrder = 'dmy' } = sink;
+    const stride = cells.length / (numberColumns.length + stampColumns.length);
     this.delimiter = layout.delimiter.charCodeAt(0);
-    this.kinds = new Uint8Array(layout.columns.length);
-    this.cells = new Float64Array(layout.columns.length);
-    for (const { index } of sink.numberColumns) this.kinds[index] = NUMBER;
-    for (const { index } of sink.stampColumns) {
-      this.kinds[index] = STAMP;
-      this.stamps[index] = new StampReader(sink.dateOrder ?? 'dmy', this.delimiter);
-    }
-
-    this.decimalMark = (layout.decimal === 'comma' ? ',' : '.').charCodeAt(0);
-    // A mark that is also the delimiter can stand only within quotes, which the general parser reads.
-    if (this.decimalMark === this.delimiter) this.decimalMark = IRREGULAR;
+    this.offsets = new Int32Array(layout.columns.length + 1).fill(-1);
+    for (const [i, { index }] of numberColumns.entries()) this.offsets[index] = i * stride;
+    this.numbers = new NumberScanner(cells, this.offsets.slice(), this.delimiter, layout.decimal);
+    for (const [i, { index }] of stampColumns.entries()) this.offsets[index] = (numberColumns.length + i) * stride;
+    this.stamps = layout.columns.map((column) =>
+      stampColumns.includes(column) ? new StampReader(dateOrder, this.delimiter) : undefined,
+    );
     this.line = layout.dataLine;
   }
 
-  /** Reads whole lines: the last byte must end one. */
-  scan(bytes: Buffer): void {
-    for (let start = 0; start < bytes.length; ) {
-      this.line++;
-      this.unreadable = undefined;
-      // Where the time column is left empty, a line with something in it belongs to the header of a later segment.
-      const isHeader = this.layout.periodS !== undefined && bytes[start] !== this.delimiter;
-      let end = isHeader ? IRREGULAR : this.scanPlainRow(bytes, start);
-      if (end === IRREGULAR) {
-        for (end = start; bytes[end] !== LF && bytes[end] !== CR; ) end++;
-        if (!isHeader) this.readIrregularRow(bytes.toString('utf8', start, end));
-      } else {
-        const refusal = this.offerRow();
-        if (refusal) this.skipLine(refusal, bytes.toString('utf8', start, end));
-      }
-      start = end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1);
-    }
+  /** Reads the whole lines in the first `length` bytes, after which there must be `PADDING_BYTES` more. */
+  scan(bytes: Buffer, length: number): void {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    for (let start = 0; start < length; ) start = this.scanLine(bytes, view, start);
   }
 
   /** Reads a last line that has no line end, unless a logger seems to be in the middle of writing it. */
@@ -100,86 +79,86 @@ export class RowScanner {
     ) {
       this.line++;
       this.skipLine('a last line cut short', text);
-    } else this.scan(Buffer.from(`${text}\n`));
+    } else this.scan(Buffer.from(text + '\n'.repeat(1 + PADDING_BYTES)), Buffer.byteLength(text));
   }
 
-  /** Fills `cells` and returns the index of the line end, or gives up. */
-  private scanPlainRow(bytes: Buffer, start: number): number {
-    const { kinds, cells, delimiter, decimalMark } = this;
-    let at = start;
-    for (let column = 0; column < kinds.length; column++) {
-      let byte = bytes[at];
-      while (byte === SPACE) byte = bytes[++at];
-      const cellStart = at;
-      const kind = kinds[column];
-      let value = Number.NaN;
-
-      if (kind === NUMBER) {
-        const negative = byte === MINUS;
-        if (negative || byte === PLUS) byte = bytes[++at];
-        const digitsStart = at;
-        let mantissa = 0;
-        let decimals = 0;
-        for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
-        let digits = at - digitsStart;
-        if (byte === decimalMark) {
-          const fractionStart = ++at;
-          for (byte = bytes[at]; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
-          decimals = at - fractionStart;
-          digits += decimals;
-        }
-        if ((byte | LOWER_CASE_BIT) === LOWER_E) {
-          const sign = bytes[++at];
-          if (sign === MINUS || sign === PLUS) at++;
-          const exponentStart = at;
-          let exponent = 0;
-          for (byte = bytes[at]; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) exponent = exponent * 10 + (byte - ZERO);
-          decimals += sign === MINUS ? exponent : -exponent;
-          if (at === exponentStart) digits = 0;
-        }
-        if (digits > 0 && decimals < POWERS_OF_TEN.length && decimals > -POWERS_OF_TEN.length) {
-          value = decimals >= 0 ? mantissa / POWERS_OF_TEN[decimals] : mantissa * POWERS_OF_TEN[-decimals];
-          if (negative) value = 0 - value;
-        }
-      } else if (kind === STAMP) {
-        at = this.stamps[column].readSimilar(bytes, at);
-        byte = bytes[at];
-        value = this.stamps[column].similarMs;
-      }
-
-      if (Number.isNaN(value) || (byte !== delimiter && byte !== LF && byte !== CR)) {
-        at = this.scanOtherCell(bytes, cellStart, column);
-        if (at === IRREGULAR) return IRREGULAR;
-        byte = bytes[at];
-      } else cells[column] = value;
-
-      if (byte !== delimiter) {
-        if (column + 1 < this.layout.width || at - start === column) return IRREGULAR;
-        for (let rest = column + 1; rest < cells.length; rest++) cells[rest] = Number.NaN;
-        return at;
-      }
-      at++;
+  /** Returns where the next line starts. */
+  private scanLine(bytes: Buffer, view: DataView, start: number): number {
+    this.line++;
+    this.unreadable = undefined;
+    // Where the time column is left empty, a line with something in it belongs to the header of a later segment.
+    const isHeader = this.layout.periodS !== undefined && bytes[start] !== this.delimiter;
+    let end = isHeader ? IRREGULAR : this.scanPlainRow(bytes, view, start);
+    if (end === IRREGULAR) {
+      end = indexOrLineEnd(bytes, LF, start);
+      if (!isHeader && end > start) this.readIrregularRow(bytes.toString('utf8', start, end));
+    } else {
+      const refusal = this.offerRow();
+      if (refusal) this.skipLine(refusal, bytes.toString('utf8', start, end));
     }
-    while (bytes[at] === delimiter || bytes[at] === SPACE) at++;
-    return bytes[at] === LF || bytes[at] === CR ? at : IRREGULAR;
+    return end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1);
   }
 
-  /** Reads a cell that is no bare number, and returns the index of the byte after it. */
-  private scanOtherCell(bytes: Buffer, start: number, column: number): number {
+  /** Puts a row into the sink's cells and returns the index of its line end, or gives up. */
+  private scanPlainRow(bytes: Buffer, view: DataView, start: number): number {
+    const { numbers, stamps, offsets, delimiter } = this;
+    let end = start - 1;
+    let column = 0;
+    do {
+      if (offsets[column] >= 0 && !stamps[column]) {
+        end = numbers.scan(view, end, column, this.sink.row);
+        if (numbers.column > column) {
+          column = numbers.column;
+          continue;
+        }
+      }
+      end = this.scanCell(bytes, view, end + 1, column++);
+      if (end === IRREGULAR) return IRREGULAR;
+    } while (bytes[end] === delimiter && column < stamps.length);
+
+    if (column < this.layout.width || end - start === column - 1) return IRREGULAR;
+    for (; column < stamps.length; column++) this.put(column, Number.NaN);
+    while (bytes[end] === delimiter || bytes[end] === SPACE) end++;
+    return this.endsCell(bytes[end]) ? end : IRREGULAR;
+  }
+
+  /** Reads a cell that is no plain number, and returns the index of the byte after it. */
+  private scanCell(bytes: Buffer, view: DataView, from: number, column: number): number {
+    let start = from;
+    while (bytes[start] === SPACE) start++;
+    const stamps = this.stamps[column];
+    if (stamps) {
+      const end = stamps.readSimilar(view, start);
+      if (end > start && this.endsCell(bytes[end])) {
+        this.put(column, stamps.similarMs);
+        return end;
+      }
+    } else if (this.missingMark.standsAt(view, start) && this.endsCell(bytes[start + this.missingMark.length])) {
+      this.put(column, Number.NaN);
+      return start + this.missingMark.length;
+    }
+    return this.scanAsText(bytes, start, column);
+  }
+
+  private scanAsText(bytes: Buffer, start: number, column: number): number {
     const quoted = bytes[start] === QUOTE;
-    const closer = quoted ? QUOTE : this.delimiter;
     const from = quoted ? start + 1 : start;
-    let to = from;
-    for (let byte = bytes[to]; byte !== closer && byte !== LF && byte !== CR; ) byte = bytes[++to];
+    const to = indexOrLineEnd(bytes, quoted ? QUOTE : this.delimiter, from);
     const end = quoted ? to + 1 : to;
-    if (quoted && (bytes[to] !== QUOTE || (bytes[end] !== this.delimiter && bytes[end] !== LF && bytes[end] !== CR))) {
-      return IRREGULAR;
-    }
-    const kind = this.kinds[column];
-    if (kind === SKIPPED) return end;
+    if (quoted && (bytes[to] !== QUOTE || !this.endsCell(bytes[end]))) return IRREGULAR;
+    if (this.offsets[column] < 0) return end;
     const cell = from === to ? '' : bytes.toString('utf8', from, to).trim();
-    this.cells[column] = kind === STAMP ? this.stamps[column].read(cell, quoted ? '"' : '') : this.readNumber(cell);
+    if (cell !== '' && isMissing(cell)) this.missingMark = new BytePattern(bytes.toString('utf8', start, end));
+    this.readCell(column, cell, quoted ? '"' : '');
     return end;
+  }
+
+  private endsCell(byte: number): boolean {
+    return byte === this.delimiter || byte === LF || byte === CR;
+  }
+
+  private readCell(column: number, cell: string, quote = ''): void {
+    this.put(column, this.stamps[column]?.read(cell, quote) ?? this.readNumber(cell));
   }
 
   private readNumber(cell: string): number {
@@ -187,6 +166,11 @@ export class RowScanner {
     const value = parseNumber(cell, this.layout.decimal);
     if (Number.isNaN(value)) this.unreadable ??= cell;
     return value;
+  }
+
+  private put(column: number, value: number): void {
+    const offset = this.offsets[column];
+    if (offset >= 0) this.sink.cells[offset + this.sink.row] = value;
   }
 
   private readIrregularRow(text: string): void {
@@ -200,29 +184,30 @@ export class RowScanner {
     }
     const last = cells.length - 1;
     if (cells.length < width && looksCut(cells[last], columns[last].sample)) cells[last] = '';
-    for (const [index, kind] of this.kinds.entries()) {
-      const cell = cells[index] ?? '';
-      if (kind !== SKIPPED) this.cells[index] = kind === STAMP ? this.stamps[index].read(cell) : this.readNumber(cell);
-    }
+    for (const { index } of columns) if (this.offsets[index] >= 0) this.readCell(index, cells[index] ?? '');
     const refusal = this.offerRow();
     if (refusal) this.skipLine(refusal, text);
   }
 
   private offerRow(): string | undefined {
-    if (
-      this.unreadable !== undefined &&
-      !this.sink.numberColumns.some(({ index }) => !Number.isNaN(this.cells[index]))
-    ) {
-      return 'lines of text';
-    }
-    const refusal = this.sink.add(this.cells);
-    if (!refusal && this.unreadable !== undefined) {
-      this.skipLine('rows with a cell that is not a number, which is read as missing', this.unreadable);
-    }
+    return this.unreadable === undefined ? this.sink.add() : this.offerFlawedRow(this.unreadable);
+  }
+
+  private offerFlawedRow(unreadable: string): string | undefined {
+    const { cells, row, numberColumns } = this.sink;
+    if (numberColumns.every(({ index }) => Number.isNaN(cells[this.offsets[index] + row]))) return 'lines of text';
+    const refusal = this.sink.add();
+    if (!refusal) this.skipLine('rows with a cell that is not a number, which is read as missing', unreadable);
     return refusal;
   }
 
   private skipLine(reason: string, text: string): void {
     if (/[^\s,;|"]/.test(text)) countSkip(this.summary, reason, `line ${this.line}: ${excerpt(text)}`);
   }
+}
+
+function indexOrLineEnd(bytes: Buffer, wanted: number, from: number): number {
+  let at = from;
+  for (let byte = bytes[at]; byte !== wanted && byte !== LF && byte !== CR; ) byte = bytes[++at];
+  return at;
 }

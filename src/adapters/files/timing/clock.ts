@@ -9,7 +9,7 @@ import { unitNamed } from '../table/units.js';
 import { type Cadence, exactCadence, findCadence } from './cadence.js';
 import { localToUtc } from './local-time.js';
 import { StampReader } from './stamp-reader.js';
-import { type DateOrder, findDateOrder, type StampShape, stampShape } from './stamps.js';
+import { type DateOrder, findDateOrder } from './stamps.js';
 
 /** How a row's time is found. */
 export interface Clock {
@@ -33,12 +33,6 @@ const SPREADSHEET_DAYS = { from: 32_874, to: 73_050, at1970: 25_569, longestStep
 const SURE_TIME_NAME = /time|zeit|date|datum|^t$/i;
 const RATE_AGREEMENT = 0.01;
 
-function shapeOf(column: Column): StampShape | undefined {
-  const shapes = column.sample.map(stampShape).filter((shape) => shape !== undefined);
-  if (shapes.length * 2 < column.sample.filter((cell) => cell !== '').length) return undefined;
-  return shapes.find((shape) => shape.hasTime) ?? shapes[0];
-}
-
 function numbersOf(column: Column, layout: Layout): Float64Array {
   return Float64Array.from(column.sample, (cell) => parseNumber(cell, layout.decimal)).filter(Number.isFinite);
 }
@@ -60,7 +54,7 @@ export function findTimeColumns(layout: Layout, options: ReadOptions): Column[] 
   }
   const found = columns.filter((column) => {
     const quantity = unitNamed(column.unit)?.quantity;
-    if (shapeOf(column) || quantity === 'time') return true;
+    if (column.shape || quantity === 'time') return true;
     if (!isTimeName(column) || (quantity !== undefined && quantity !== 'other')) return false;
     // Names such as T_top and Sec 1 could be a gauge's too.
     return SURE_TIME_NAME.test(column.name) || mostlyRises(numbersOf(column, layout));
@@ -72,13 +66,13 @@ export function findTimeColumns(layout: Layout, options: ReadOptions): Column[] 
 
 /** The columns that count time in numbers, unless there are dates, which are better. */
 export function countingColumns(timeColumns: readonly Column[]): Column[] {
-  if (stampColumns(timeColumns).some((column) => shapeOf(column)?.hasDate)) return [];
-  return timeColumns.filter((column) => !shapeOf(column) && column.sample.some(isNumber));
+  if (stampColumns(timeColumns).some((column) => column.shape?.hasDate)) return [];
+  return timeColumns.filter((column) => !column.shape && column.sample.some(isNumber));
 }
 
 function stampColumns(timeColumns: readonly Column[]): Column[] {
   const having = (date: boolean, time: boolean): Column[] =>
-    timeColumns.filter((column) => shapeOf(column)?.hasDate === date && shapeOf(column)?.hasTime === time).slice(0, 1);
+    timeColumns.filter((column) => column.shape?.hasDate === date && column.shape?.hasTime === time).slice(0, 1);
   const [both, dates, times] = [having(true, true), having(true, false), having(false, true)];
   if (both.length > 0) return both;
   return times.length > 0 || timeColumns.length === 1 ? [...dates, ...times] : [];
@@ -181,7 +175,7 @@ function countingClock(layout: Layout, column: Column, options: ReadOptions): Cl
 }
 
 function stampClock(columns: Column[], options: ReadOptions): Clock {
-  const shapes = columns.map(shapeOf);
+  const shapes = columns.map(({ shape }) => shape);
   const dateOrder = options.dateOrder ?? findDateOrder(columns[0].sample);
   if (!shapes[0]?.hasDate) return { ...plainClock(columns, false, acrossMidnight()), dateOrder };
   if (shapes.some((shape) => shape?.hasZone)) return { ...plainClock(columns, true, (sum) => sum), dateOrder };

@@ -1,3 +1,4 @@
+import { BytePattern } from '../table/byte-pattern.js';
 import { type DateOrder, type Stamp, stampParser } from './stamps.js';
 
 const ZERO = 0x30;
@@ -9,8 +10,8 @@ export class StampReader {
   /** The value of the last stamp that `readSimilar` took. */
   similarMs = Number.NaN;
   private readonly parse: (cell: string) => Stamp | undefined;
-  private before: Uint8Array = Buffer.alloc(0);
-  private after: Uint8Array = Buffer.alloc(0);
+  private before = new BytePattern('');
+  private after = this.before;
   private hasSeconds = false;
   private minuteMs = Number.NaN;
 
@@ -25,32 +26,37 @@ export class StampReader {
   read(cell: string, quote = ''): number {
     const stamp = this.parse(cell);
     if (!stamp) return Number.NaN;
-    const [from, to] = stamp.secondsAt ?? [cell.length, cell.length];
-    this.before = Buffer.from(quote + cell.slice(0, from));
-    this.after = Buffer.from(cell.slice(to) + quote);
+    const [from, to] = stamp.secondsAt;
+    this.before = new BytePattern(quote + cell.slice(0, from));
+    this.after = new BytePattern(cell.slice(to) + quote);
     this.hasSeconds = from < to;
     this.minuteMs = stamp.minuteMs;
     return stamp.minuteMs + stamp.secondMs;
   }
 
   /** Returns the index after a stamp that is like the last one but for its seconds. Otherwise `similarMs` is NaN. */
-  readSimilar(bytes: Uint8Array, start: number): number {
+  readSimilar(view: DataView, start: number): number {
     const { before, after } = this;
     this.similarMs = Number.NaN;
-    let at = start;
-    for (let i = 0; i < before.length; i++) if (bytes[at++] !== before[i]) return start;
+    if (!before.standsAt(view, start)) return start;
+    let at = start + before.length;
     let digits = 0;
     let divisor = 1;
     if (this.hasSeconds) {
-      const tens = bytes[at++] - ZERO;
-      if (tens >>> 0 > 5 || (bytes[at] - ZERO) >>> 0 > 9) return start;
-      digits = tens * 10 + (bytes[at++] - ZERO);
-      if (bytes[at] === POINT || (bytes[at] === COMMA && this.delimiter !== COMMA)) {
-        for (at++; (bytes[at] - ZERO) >>> 0 < 10; divisor *= 10) digits = digits * 10 + (bytes[at++] - ZERO);
+      const tens = view.getUint8(at++) ^ ZERO;
+      const ones = view.getUint8(at++) ^ ZERO;
+      if (tens > 5 || ones > 9) return start;
+      digits = tens * 10 + ones;
+      const mark = view.getUint8(at);
+      if (mark === POINT || (mark === COMMA && this.delimiter !== COMMA)) {
+        for (let digit = view.getUint8(++at) ^ ZERO; digit < 10; digit = view.getUint8(++at) ^ ZERO) {
+          digits = digits * 10 + digit;
+          divisor *= 10;
+        }
       }
     }
-    for (let i = 0; i < after.length; i++) if (bytes[at++] !== after[i]) return start;
+    if (!after.standsAt(view, at)) return start;
     this.similarMs = this.minuteMs + (digits * 1000) / divisor;
-    return at;
+    return at + after.length;
   }
 }

@@ -8,7 +8,7 @@ export type DateOrder = 'dmy' | 'mdy';
 const DATE = String.raw`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[ -][a-z]{3,9}[ -]\d{2,4}|[a-z]{3,9} \d{1,2},? \d{4}`;
 const TIME = String.raw`(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d?(?:[.,:]\d+)?))?`;
 const ZONE = String.raw`(?<zone>Z|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|UTC|GMT)`;
-const STAMP = new RegExp(`^(?:(?<date>${DATE})(?:$|[T_-]|,? +))?(?:${TIME} ?(?<half>[AP]M)? ?${ZONE}?)?$`, 'id');
+const STAMP = new RegExp(`^(?:(?<date>${DATE})(?:$|[T_-]|,? +))?(?:${TIME} ?(?<half>[AP]M)? ?${ZONE}?)?$`, 'i');
 
 const NAMED_MONTH_FORMATS = ['d MMM yyyy', 'd MMMM yyyy', 'd MMM yy', 'MMM d yyyy', 'MMMM d yyyy'];
 const NUMERIC_FORMATS = { dmy: ['d M yyyy', 'd M yy'], mdy: ['M d yyyy', 'M d yy'] };
@@ -25,28 +25,41 @@ export interface Stamp {
   /** Since 1970, or since midnight when there is no date. In UTC if the stamp has a zone, else as its clock read. */
   minuteMs: number;
   secondMs: number;
-  /** Where the seconds stand in the text. */
-  secondsAt?: [number, number];
+  /** Where the seconds stand in the text. With none, it is the empty stretch at its end. */
+  secondsAt: [number, number];
+}
+
+function partsOf(cell: string): Record<string, string | undefined> | undefined {
+  return cell === '' ? undefined : STAMP.exec(cell)?.groups;
 }
 
 export function stampShape(cell: string): StampShape | undefined {
-  const parts = cell === '' ? undefined : STAMP.exec(cell)?.groups;
+  const parts = partsOf(cell);
   return parts && { hasDate: !!parts.date, hasTime: !!parts.hour, hasZone: !!parts.zone };
+}
+
+/** The shape of a column's stamps, if it holds mostly stamps. Spreadsheets leave the time out at midnight. */
+export function commonShape(cells: readonly string[]): StampShape | undefined {
+  const filled = cells.filter((cell) => cell !== '');
+  const stamps = filled.filter((cell) => STAMP.test(cell));
+  if (stamps.length * 2 < filled.length) return undefined;
+  return stampShape(stamps.find((stamp) => stamp.includes(':')) ?? stamps[0] ?? '');
 }
 
 /** Makes a parser that remembers the last date, since reading a date costs far more than reading a time. */
 export function stampParser(order: DateOrder): (cell: string) => Stamp | undefined {
   let last = { date: '', ms: 0 };
   return (cell) => {
-    const match = cell === '' ? null : STAMP.exec(cell);
-    if (!match?.groups) return undefined;
-    const { date = '', hour = '0', minute = '0', second = '0', half, zone } = match.groups;
+    const parts = partsOf(cell);
+    if (!parts) return undefined;
+    const { date = '', hour = '0', minute = '0', second = '', half, zone } = parts;
     if (date !== last.date) last = { date, ms: date === '' ? 0 : parseDate(date, order) };
     const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
     const secondMs = Number(second.replace(/[,:]/, '.')) * 1000;
     if (Number.isNaN(last.ms) || (date && hours > 24) || Number(minute) > 59 || secondMs >= 61_000) return undefined;
     const minuteMs = last.ms + hours * HOUR_MS + Number(minute) * MINUTE_MS - zoneOffsetMs(zone);
-    return { minuteMs, secondMs, secondsAt: match.indices?.groups?.second };
+    const secondsFrom = second ? cell.indexOf(':') + ':00:'.length : cell.length;
+    return { minuteMs, secondMs, secondsAt: [secondsFrom, secondsFrom + second.length] };
   };
 }
 
