@@ -30,11 +30,10 @@ const program = new Command('spanwatch')
   .version(VERSION);
 for (const command of COMMANDS) program.addCommand(command());
 
-try {
-  await program.parseAsync();
-} catch (error) {
+// Not awaited: in the bundle, a command's modules import from this one, and would wait for it for ever.
+program.parseAsync().catch((error: unknown) => {
   // The user can mend bad input or a missing file. Anything else is our fault, and needs its stack.
   const isUsers = error instanceof InputError || (error instanceof Error && 'syscall' in error);
   console.error(isUsers ? `spanwatch: ${error.message}` : error);
   process.exit(1);
-}
+});
