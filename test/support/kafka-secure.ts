@@ -1,21 +1,12 @@
-import { execFile } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { startKafka } from '../../scripts/services/kafka.js';
 import { freePort, LOOPBACK } from '../../scripts/services/server.js';
+import { selfSigned } from './certificate.js';
 import { startFetchTrap } from './kafka.js';
 import { scratchFolder } from './service.js';
 
 export const PASSWORD = 'test-password';
-
-async function selfSigned(folder: string, name: string) {
-  const [certFile, keyFile] = ['crt', 'key'].map((ending) => join(folder, `${name}.${ending}`));
-  const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', keyFile];
-  const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=IP:${LOOPBACK}`];
-  await promisify(execFile)('openssl', ['req', '-x509', '-days', '2', ...key, ...subject, '-out', certFile]);
-  return { certFile, keyFile };
-}
 
 /**
  * One broker with four doors: plain, plain behind a fetch trap, SASL over TLS, and mutual TLS. The user "limited" has

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, type IPublishPacket } from 'mqtt';
+import { generate } from 'mqtt-packet';
 import type { Logger } from 'pino';
 import { InputError } from '../../../streams/model/input-error.js';
 import { LIMITS } from '../../../streams/model/limits.js';
@@ -14,12 +14,16 @@ import {
 import { structureId } from '../../../streams/model/settings/index.js';
 import { decodeFrame, isBinaryFrame } from '../../../streams/model/wire.js';
 import type { MqttConfig } from '../../config/mqtt.js';
+import { pause } from '../../runtime/deadline.js';
 import type { Ingest } from '../../runtime/ingest.js';
 import { parseJson } from '../../runtime/json.js';
+import { Inbox } from './inbox.js';
 import { routeOf } from './topics.js';
 
 const RETRY_MS = 1000;
 const AT_LEAST_ONCE = 1;
+/** MQTT.js takes one message at a time and acknowledges it before the next, unless it is answered with an error. */
+const NOT_YET_STORED = new Error('acknowledged later');
 
 export interface MqttIngest {
   /** True while connected, with every topic subscribed to. */
@@ -45,20 +49,29 @@ export function startMqttIngest(config: MqttConfig, ingest: Ingest, logger: Logg
   let lastFault = '';
 
   async function store({ topic, payload }: IPublishPacket): Promise<void> {
-    for (;;) {
+    while (!stopping.signal.aborted) {
       try {
         return await ingestMessage(topic, Buffer.from(payload), config, ingest);
       } catch (error) {
         // Bad data would be just as bad next time, and would hold up every message behind it.
         if (error instanceof InputError) return logger.warn({ topic }, `MQTT message refused: ${error.message}`);
         logger.error({ topic, err: error }, 'MQTT message not stored yet; trying again');
-        await sleep(RETRY_MS, undefined, { signal: stopping.signal });
+        await pause(RETRY_MS, stopping.signal);
       }
     }
   }
 
-  // MQTT.js acknowledges a message when this calls back with no error.
-  client.handleMessage = (packet, done) => store(packet).then(() => done(), done);
+  const inbox = new Inbox();
+  client.handleMessage = (packet, done) => {
+    // A message's id means nothing on a later connection, where the broker sends the message again.
+    const { stream } = client;
+    const { qos, messageId, payload } = packet;
+    const acknowledge = (): void => {
+      if (qos === AT_LEAST_ONCE && stream.writable && !stopping.signal.aborted)
+        stream.write(generate({ cmd: 'puback', messageId }));
+    };
+    inbox.add({ bytes: payload.length, store: () => store(packet), acknowledge }).then(() => done(NOT_YET_STORED));
+  };
   client.on('connect', () => {
     lastFault = '';
     const filters = topics.map(({ topic }) => topic);

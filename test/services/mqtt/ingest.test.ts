@@ -1,7 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { connectAsync, type MqttClient } from 'mqtt';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { freePort } from '../../../scripts/services/server.js';
@@ -9,20 +7,19 @@ import { startMqttIngest } from '../../../src/adapters/mqtt/ingest.js';
 import { mqttConfig } from '../../../src/config/mqtt.js';
 import type { Ingest } from '../../../src/runtime/ingest.js';
 import { encodeFrame } from '../../../streams/model/wire.js';
-import { folderOf, withSamples } from '../../support/logger-files.js';
-import { startService, until } from '../../support/service.js';
-import { findProgram } from '../../support/tools.js';
+import { selfSigned } from '../../support/certificate.js';
+import { withSamples } from '../../support/logger-files.js';
+import { startMosquitto } from '../../support/mosquitto.js';
+import { scratchFolder, startService, until } from '../../support/service.js';
 
 const START_MS = Date.UTC(2024, 5, 1);
 const second = (i: number) =>
   JSON.stringify({ startTime: new Date(START_MS + i * 1000), sampleRateHz: 2, channels: { SG01: [i, i] } });
 
-let port: number;
-let broker: ReturnType<typeof spawn>;
-let logger: MqttClient;
-const publish = (topic: string, payload: string | Buffer) => logger.publishAsync(topic, payload, { qos: 1 });
+let broker: Awaited<ReturnType<typeof startMosquitto>>;
+const publish = (topic: string, payload: string | Buffer) => broker.publish(topic, payload);
 const configFor = (clientId: string) => ({
-  url: `mqtt://127.0.0.1:${port}`,
+  url: broker.url,
   clientId,
   topics: [
     { topic: `${clientId}/+/strain`, structure: '{1}' },
@@ -30,32 +27,31 @@ const configFor = (clientId: string) => ({
   ],
 });
 
-async function startBroker() {
-  const folder = folderOf({ conf: `listener ${port} 127.0.0.1\nallow_anonymous true\n` });
-  broker = spawn(findProgram('mosquitto') ?? 'mosquitto', ['-c', join(folder, 'conf')], { stdio: 'ignore' });
-  logger = await until(() =>
-    connectAsync(`mqtt://127.0.0.1:${port}`, { reconnectPeriod: 0 }, false).catch(() => undefined),
+function connectIngest(config: object, store: Partial<Ingest>) {
+  const log: string[] = [];
+  const ingest = startMqttIngest(
+    mqttConfig.parse(config),
+    store as Ingest,
+    pino({}, { write: (line) => log.push(line) }),
   );
-}
-
-async function stopBroker() {
-  await logger.endAsync();
-  broker.kill();
-  await once(broker, 'exit');
-}
-
-async function startIngest(clientId: string, store: Partial<Ingest>) {
-  const ingest = startMqttIngest(mqttConfig.parse(configFor(clientId)), store as Ingest, pino({ level: 'silent' }));
   onTestFinished(() => ingest.stop());
+  return { ...ingest, log };
+}
+
+async function startIngest(clientId: string, store: Partial<Ingest>, config = {}) {
+  const ingest = connectIngest({ ...configFor(clientId), ...config }, store);
   await until(ingest.isReady);
   return ingest;
 }
 
-beforeAll(async () => {
-  port = await freePort();
-  await startBroker();
+const storingIn = (stored: number[]): Partial<Ingest> => ({
+  strain: async (_, frame) => void stored.push(frame.values[0]),
 });
-afterAll(stopBroker);
+
+beforeAll(async () => {
+  broker = await startMosquitto();
+});
+afterAll(() => broker.stop());
 
 it('takes JSON and binary frames past bad messages, and what was published while the service was dead', async () => {
   const config = { mqtt: configFor('site') };
@@ -89,18 +85,65 @@ it('acknowledges a message only once it is stored', async () => {
   await failing.stop();
 
   const stored: number[] = [];
-  await startIngest('held', { strain: async (_, frame) => void stored.push(frame.values[0]) });
+  await startIngest('held', storingIn(stored));
   await publish('held/pier/strain', second(8));
   await until(() => stored.includes(8));
   expect(stored).toEqual([7, 8]);
 });
 
+it('stores several messages at once, and acknowledges none past one that is not stored', async () => {
+  await (await startIngest('batch', {})).stop();
+  for (let i = 0; i < 5; i++) await publish('batch/pier/strain', second(i));
+  const attempted: number[] = [];
+  const failing = await startIngest('batch', {
+    strain: async (_, { values: [value] }) => {
+      attempted.push(value);
+      if (value === 2) throw new Error('disk full');
+    },
+  });
+  await until(() => attempted.filter((value) => value === 2).length > 1);
+  await failing.stop();
+
+  const stored: number[] = [];
+  await startIngest('batch', storingIn(stored));
+  await until(() => stored.includes(4));
+  expect(stored).toEqual([2, 3, 4]);
+});
+
+it('works over TLS with a password, and gives that password to no broker that it cannot verify', async () => {
+  const folder = scratchFolder();
+  const [own, other] = await Promise.all([selfSigned(folder, 'broker'), selfSigned(folder, 'other')]);
+  const [port, passwords] = [await freePort(), join(folder, 'passwords')];
+  execFileSync('mosquitto_passwd', ['-c', '-b', passwords, 'spanwatch', 'secret']);
+  const tls = [`listener ${port} 127.0.0.1`, `certfile ${own.certFile}`, `keyfile ${own.keyFile}`];
+  const secure = await startMosquitto([...tls, `password_file ${passwords}`]);
+  onTestFinished(secure.stop);
+  const config = { url: `mqtts://127.0.0.1:${port}`, username: 'spanwatch', password: 'secret', caFile: own.certFile };
+
+  for (const [fault, message] of [
+    [{ caFile: other.certFile }, 'self-signed certificate'],
+    [{ caFile: undefined }, 'self-signed certificate'],
+    [{ password: 'wrong' }, 'Not authorized'],
+  ] as const) {
+    const refused = connectIngest({ ...configFor('refused'), ...config, ...fault }, {});
+    await until(() => refused.log.join().includes(message));
+    expect(refused.isReady()).toBe(false);
+    await refused.stop();
+  }
+
+  const stored: number[] = [];
+  await startIngest('tls', storingIn(stored), config);
+  for (let i = 0; i < 50; i++) await secure.publish('tls/pier/strain', second(i));
+  await until(() => stored.includes(49));
+  expect(stored).toEqual([...Array(50).keys()]);
+});
+
 it('subscribes again to a broker that has restarted, and takes passes', async () => {
   const passes: unknown[] = [];
   const ingest = await startIngest('fog', { pass: async (id, pass) => void passes.push([id, ...pass.deflectionMm]) });
-  await stopBroker();
+  await broker.stop();
   await until(() => !ingest.isReady());
-  await startBroker();
+  broker = await startMosquitto([], broker.port);
   await until(ingest.isReady);
   await publish('fog/deck/fog', JSON.stringify({ time: new Date(START_MS), spacingM: 1, deflectionMm: [1, 2] }));
   await until(() => passes.length > 0);
