@@ -79,6 +79,24 @@ export function invert(matrix: Float64Array, size: number): void {
   }
 }
 
+/** Solves a positive definite system, given by its lower triangle, which is overwritten by its Cholesky factor. */
+export function solve(lower: Float64Array, targets: Float64Array): Float64Array {
+  const size = targets.length;
+  const solution = targets.slice();
+  for (let a = 0; a < size; a++) {
+    for (let b = 0; b <= a; b++) {
+      const rest = lower[a * size + b] - dot(lower, a * size, lower, b * size, b);
+      lower[a * size + b] = a === b ? Math.sqrt(rest) : rest / lower[b * size + b];
+    }
+    solution[a] = (solution[a] - dot(lower, a * size, solution, 0, a)) / lower[a * size + a];
+  }
+  for (let a = size - 1; a >= 0; a--) {
+    solution[a] /= lower[a * size + a];
+    for (let b = 0; b < a; b++) solution[b] -= lower[a * size + b] * solution[a];
+  }
+  return solution;
+}
+
 export function sumOf<Item>(items: readonly Item[], value: (item: Item) => number): number {
   let sum = 0;
   for (const item of items) sum += value(item);
