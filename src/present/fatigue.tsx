@@ -88,6 +88,9 @@ export function CraneDuty({ crane }: { crane: CraneReport }): VNode {
   );
   return (
     <>
+      {crane.unweighedSinceMs !== undefined && (
+        <p>No lift has been weighed since {instant(crane.unweighedSinceMs)}: the gauges cannot tell load from reach.</p>
+      )}
       <Facts
         facts={[
           ['Lifts', `${figure(crane.lifts)} in ${duration(crane.monitoredS * 1000)}`],

@@ -1,5 +1,4 @@
 import type { Finding, FindingKind } from '../model/findings/index.js';
-import type { GaugeFault } from '../model/screened.js';
 import type { Severity } from '../model/settings/alerts.js';
 
 /** The states of ISA-18.2, whose "normal" is called `closed` here. */
@@ -58,7 +57,7 @@ export interface Alert {
   change?: number;
   positionM?: number;
   sizeMm?: number;
-  fault?: GaugeFault;
+  fault?: Extract<Finding, { kind: 'sensor-fault' }>['fault'];
   occurrences: number;
   escalated: boolean;
   reminders: number;

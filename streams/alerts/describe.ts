@@ -1,7 +1,7 @@
 import { metres } from '../deflection/profile.js';
 import type { CrackFinding } from '../model/findings/crack.js';
 import type { DeflectionFinding } from '../model/findings/deflection.js';
-import type { FatigueLifeFinding } from '../model/findings/fatigue.js';
+import type { FatigueLifeFinding, LoadGaugesFinding } from '../model/findings/fatigue.js';
 import type { Finding } from '../model/findings/index.js';
 import type { SensorFaultFinding } from '../model/findings/sensor.js';
 import type { GaugeFault } from '../model/screened.js';
@@ -46,7 +46,9 @@ export function describeFinding(finding: Finding, settings: StructureSettings, i
     case 'fatigue-life':
       return describeFatigue(finding, settings);
     case 'sensor-fault':
-      return describeFault(finding, settings);
+      return finding.fault === 'follows-reach'
+        ? describeLoadGauges(finding, settings)
+        : describeFault(finding, settings);
     case 'sag':
       return {
         title: `Sag of ${millimetres(finding.sizeMm)} near ${metres(finding.positionM)}`,
@@ -150,6 +152,16 @@ function describeFault({ channel, fault }: SensorFaultFinding, settings: Structu
     text:
       `${symptom}. While that lasts it is left out of crack detection and fatigue. Check the gauge, its cable and ` +
       `its logger input.${lookalike ? ` ${lookalike}, so look at ${member(channel, settings)} too.` : ''}`,
+  };
+}
+
+function describeLoadGauges({ channel }: LoadGaugesFinding, settings: StructureSettings): Description {
+  return {
+    title: "The crane's load gauges cannot tell load from reach",
+    text:
+      `The load weighed with ${gauge(channel, settings)} often grows while it hangs, as it does when it follows the ` +
+      'trolley. While that lasts no lift is weighed and no overload is reported. Use a load channel, or fit more ' +
+      'gauges to test lifts at different reaches.',
   };
 }
 

@@ -9,6 +9,7 @@ import { periodAt } from './periods.js';
 import { createCycles } from './rainflow.js';
 import { cubicCurve, type SnCurve } from './sn-curve.js';
 import { equivalentRange, spectrumRows, totalCycles } from './spectrum.js';
+import { judgeWeighing, type Weighing } from './weighing.js';
 
 export interface Overload {
   atMs: number;
@@ -25,6 +26,8 @@ export interface CraneDuty {
   overloads: number;
   /** The latest overloads that have ended, oldest first. */
   overloadLog: Overload[];
+  /** Absent until a lift has ended. */
+  weighing?: Weighing;
 }
 
 export interface CraneReport extends Coverage {
@@ -37,6 +40,8 @@ export interface CraneReport extends Coverage {
   spectrumFactor: number;
   overloads: number;
   overloadLog: Overload[];
+  /** Set while the load gauges cannot tell load from reach. That time counts as unmonitored. */
+  unweighedSinceMs?: number;
   /** The design working period. Absent without the crane's design classes. */
   life?: Life;
 }
@@ -89,15 +94,21 @@ export function trackCrane(
   const { ledger } = duty;
   ledger.firstMs = Math.min(ledger.firstMs, series.startMs);
   const period = periodAt(ledger.periods, series.startMs);
+  const byGauges = rules.maxTareKg === undefined;
+  const weighs = (): boolean => !byGauges || !duty.weighing?.fault;
   const readings = detectLifts(duty.lanes[lane].detector, series, rules, (lift, timeMs, ended) => {
-    watchOverload(duty, lane, { lift, timeMs, ended }, crane, emit);
-    if (!ended) return;
+    if (ended) {
+      duty.weighing ??= { growingShare: 0 };
+      judgeWeighing(duty.weighing, lift, { channel: series.channel, timeMs, byGauges }, emit);
+    }
+    if (weighs() || duty.lanes[lane].overload) watchOverload(duty, lane, { lift, timeMs, ended }, crane, emit);
+    if (!ended || !weighs()) return;
     const cycle = createCycles(1);
     cycle.ranges[0] = lift.loadKg;
     cycle.halves[cycle.length++] = 2;
     addCycles(ledger, period, cycle);
   });
-  period.monitoredMs += (readings * 1000) / series.sampleRateHz;
+  if (weighs()) period.monitoredMs += (readings * 1000) / series.sampleRateHz;
 }
 
 /** An overload is reported as soon as it is held, and again with its full load once it is set down. */
@@ -147,6 +158,7 @@ export function reportCrane(duty: CraneDuty, crane: CraneSettings, nowMs: number
     spectrumFactor: (equivalentRange(ledger.spectrum) / ratedLoadKg) ** 3,
     overloads: duty.overloads,
     overloadLog: [...duty.overloadLog, ...onHook],
+    unweighedSinceMs: duty.weighing?.fault?.atMs,
     ...coverageOf(ledger, nowMs),
     life: lifeOf(ledger, { nowMs, usedBefore, gapFactor: DUTY_FACTOR.estimated, idleInGaps }),
   };

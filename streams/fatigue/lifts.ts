@@ -21,6 +21,10 @@ export interface Lift {
   startMs: number;
   /** The largest load held so far. */
   loadKg: number;
+  /** The least load that has hung still. */
+  leastSteadyKg?: number;
+  /** The most that it has grown by since, as a ratio. A hanging load may be emptied, but it does not grow. */
+  growth?: number;
 }
 
 export interface LiftRules {
@@ -41,6 +45,8 @@ const BLOCK_MS = 500;
 const SMOOTHING = [1, 2, 3, 3, 2, 1].map((weight) => weight / 12);
 /** A lift has ended when less than this share of it is left on the hook. */
 const SET_DOWN_SHARE = 0.25;
+/** A level is steady when the 3 s that make it differ by less than this share. */
+const STEADY_SHARE = 0.1;
 const ZERO_TIME_CONSTANT_MS = 10_000;
 /** After a longer gap, neither the lift in progress nor the zero still holds. */
 const LONGEST_GAP_MS = 60_000;
@@ -120,6 +126,11 @@ function followLoad(detector: LiftDetector, timeMs: number, rules: LiftRules, li
     return;
   }
   lift.loadKg = Math.max(lift.loadKg, loadKg);
+  const isSteady = Math.max(...detector.recentKg) - Math.min(...detector.recentKg) < STEADY_SHARE * loadKg;
+  if (isSteady) {
+    lift.leastSteadyKg = Math.min(lift.leastSteadyKg ?? loadKg, loadKg);
+    lift.growth = Math.max(lift.growth ?? 1, loadKg / lift.leastSteadyKg);
+  }
   listener(lift, timeMs, false);
 }
 

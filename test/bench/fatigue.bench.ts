@@ -8,7 +8,7 @@ import { type CycleSink, countCycles, countOpenCycles, createResidue } from '../
 import { structureSettings } from '../../streams/model/settings/index.js';
 import { DAY_MS } from '../../streams/model/time.js';
 import { pack } from '../../streams/state-codec.js';
-import { fastest, REPEATS } from '../support/bench.js';
+import { fastest, printTable, REPEATS } from '../support/bench.js';
 import { LOAD_SOURCES, measureDuty } from '../support/crane.js';
 import { FatigueRig, START_MS } from '../support/fatigue.js';
 import { damageErrors, referenceResults, trafficSeries } from '../support/fatigue-reference.js';
@@ -100,18 +100,19 @@ function benchState() {
 }
 
 function benchCrane() {
-  console.log(
-    '\n| Lifts weighed by | Lifts of 10 cranes in a day | Worst count error | Worst spectrum factor error | False overloads |\n|---|---|---|---|---|',
-  );
-  for (const [source, gauges] of Object.entries(LOAD_SOURCES)) {
+  const rows = Object.entries(LOAD_SOURCES).map(([source, gauges]) => {
     const runs = Array.from({ length: 10 }, (_, seed) => measureDuty(100 + seed, 24, gauges));
+    const believed = runs.filter(({ findings }) => findings.every(({ kind }) => kind !== 'sensor-fault'));
     const total = (key: 'lifts' | 'overloads') => runs.reduce((sum, run) => sum + (run[key] ?? 0), 0);
     const worst = (key: 'liftError' | 'spectrumError') =>
-      `${(100 * Math.max(...runs.map((run) => Math.abs(run[key])))).toFixed(2)}%`;
-    console.log(
-      `| ${source} | ${total('lifts')} | ${worst('liftError')} | ${worst('spectrumError')} | ${total('overloads')} |`,
-    );
-  }
+      believed.length > 0 ? `${(100 * Math.max(...believed.map((run) => Math.abs(run[key])))).toFixed(2)}%` : '';
+    return [source, total('lifts'), believed.length, worst('liftError'), worst('spectrumError'), total('overloads')];
+  });
+  console.log();
+  printTable(
+    ['Weighed by', 'Lifts', 'Believed, of 10 cranes', 'Worst count error', 'Worst spectrum error', 'False overloads'],
+    rows,
+  );
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'spanwatch-rainflow-'));

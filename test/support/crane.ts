@@ -60,5 +60,7 @@ export function measureDuty(seed: number, hours: number, gauges: string[]) {
     liftError: (measured?.lifts ?? 0) / lifts.length - 1,
     spectrumError: (measured?.spectrumFactor ?? 0) / spectrumFactor - 1,
     overloads: measured?.overloads,
+    weighed: measured?.lifts,
+    findings: rig.findings,
   };
 }

@@ -16,3 +16,11 @@ export interface OverloadFinding extends FindingBase {
   loadKg: number;
   ratedLoadKg: number;
 }
+
+/** The gauges that weigh a crane's lifts cannot tell load from reach. */
+export interface LoadGaugesFinding extends FindingBase {
+  kind: 'sensor-fault';
+  /** The first of them. */
+  channel: string;
+  fault: 'follows-reach';
+}

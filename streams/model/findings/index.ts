@@ -1,7 +1,7 @@
 import { deriveId } from '../ids.js';
 import type { CrackFinding } from './crack.js';
 import type { BadPassFinding, DeflectionFinding, SagFinding } from './deflection.js';
-import type { FatigueLifeFinding, OverloadFinding } from './fatigue.js';
+import type { FatigueLifeFinding, LoadGaugesFinding, OverloadFinding } from './fatigue.js';
 import type { SensorFaultFinding } from './sensor.js';
 import type { SilentLoggerFinding, StrainLimitFinding } from './service.js';
 
@@ -13,6 +13,7 @@ export type Finding =
   | OverloadFinding
   | FatigueLifeFinding
   | SensorFaultFinding
+  | LoadGaugesFinding
   | SilentLoggerFinding
   | BadPassFinding;
 

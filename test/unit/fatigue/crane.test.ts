@@ -20,7 +20,27 @@ describe('crane duty', () => {
     expect(duty.lifts).toBeGreaterThan(250);
     expect(Math.abs(duty.liftError)).toBeLessThan(0.01);
     expect(Math.abs(duty.spectrumError)).toBeLessThan(0.05);
-    expect(duty.overloads).toBe(0);
+    expect(duty.findings).toEqual([]);
+  });
+
+  it('says that one gauge on a jib cannot weigh, in place of false overloads', () => {
+    const duty = measureDuty(100, 6, LOAD_SOURCES['one gauge']);
+    expect(duty.findings).toMatchObject([{ kind: 'sensor-fault', fault: 'follows-reach', active: true }]);
+    expect(duty.weighed).toBeLessThan(20);
+  });
+
+  it('believes a gauge under a skip that is emptied, and again once loads have stopped growing', () => {
+    const rig = new FatigueRig({ crane: { ratedLoadKg: 1000, loadGauges: [{ channel: 'G', kgPerMicrostrain: 1 }] } });
+    const repeat = (times: number, ...stagesKg: number[]) => {
+      const lift = [...hold(0, 10), ...stagesKg.flatMap((kg) => hold(kg, 10)), ...hold(0, 10)];
+      for (let count = 0; count < times; count++) rig.feed(lift, { rateHz: RATE_HZ });
+      return rig.restart().findings.map(({ kind, active }) => `${kind} ${active}`);
+    };
+    expect(repeat(20, 900, 400)).toEqual([]);
+    expect(repeat(3, 400, 900)).toEqual(['sensor-fault true']);
+    expect(repeat(1, 1200)).toHaveLength(1);
+    expect(repeat(45, 500).slice(1)).toEqual(['sensor-fault false']);
+    expect(repeat(1, 1200).slice(2)).toEqual(['overload true', 'overload false']);
   });
 
   it('gives the spectrum and the design working period, and recomputes them for a new rating', () => {
