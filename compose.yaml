@@ -78,7 +78,9 @@ services:
       INFLUXDB_USER_PASSWORD: ${INFLUX_WRITER_PASSWORD:?set it in .env}
       INFLUXDB_READ_USER: grafana
       INFLUXDB_READ_USER_PASSWORD: ${INFLUX_READER_PASSWORD:?set it in .env}
-    volumes: [influxdb:/var/lib/influxdb]
+    volumes:
+      - ./deploy/influxdb.iql:/docker-entrypoint-initdb.d/spanwatch.iql:ro
+      - influxdb:/var/lib/influxdb
 
   prometheus:
     <<: *common

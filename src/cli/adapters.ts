@@ -30,15 +30,15 @@ const INFLUX_GROUP = 'influx';
 /** Opens the log and the history stores that a config and the environment name. */
 export async function openStores(config: Config, logger: Logger, access: Access = 'exclusive'): Promise<Stores> {
   const { kafka, influx } = storeConfig(config);
-  const histories = await openInflux(influx, logger);
+  const histories = await openInflux(influx, config.retention.historyDays, logger);
   return kafka ? openKafka({ ...config, kafka }, histories, logger) : openEmbedded(config, histories, logger, access);
 }
 
 /** The clients of Kafka and InfluxDB are loaded only where they are used, which keeps start-up quick. */
-async function openInflux(influx: StoreConfig['influx'], logger: Logger): Promise<Histories> {
+async function openInflux(influx: StoreConfig['influx'], historyDays: number, logger: Logger): Promise<Histories> {
   if (!influx) return new Map();
   const { InfluxHistory } = await import('../adapters/influx/history.js');
-  return new Map([[INFLUX_GROUP, new InfluxHistory(influx, logger)]]);
+  return new Map([[INFLUX_GROUP, new InfluxHistory(influx, historyDays, logger)]]);
 }
 
 async function openKafka(

@@ -13,6 +13,7 @@ import { Unavailable } from '../../runtime/log.js';
 import { type InfluxTarget, request, statusOf } from './client.js';
 import { measurementNamed, toInfluxPoints } from './points.js';
 import { countFor, pointsOf, type Series, type Statement, statementFor } from './query.js';
+import { hasOwnPolicy, OWN_POLICY, Retention } from './retention.js';
 
 /** What InfluxData recommends for one write. */
 const POINTS_PER_WRITE = 5000;
@@ -26,11 +27,14 @@ const TOO_LARGE = 413;
 /** History in InfluxDB 1, or in 2 and 3 through their v1 API. Nothing is asked of the server until it is needed. */
 export class InfluxHistory implements History {
   private readonly closing = new AbortController();
+  private readonly retention: Retention;
 
   constructor(
     private readonly target: InfluxTarget,
+    historyDays: number,
     private readonly logger: Logger,
   ) {
+    this.retention = new Retention(historyDays);
     setMaxListeners(0, this.closing.signal);
   }
 
@@ -46,15 +50,17 @@ export class InfluxHistory implements History {
         })
         .catch(unavailable);
     }
+    // The next deletion makes up for one that fails.
+    await this.prune(rows).catch((error) => this.logger.warn({ reason: error.message }, 'Old history was not removed'));
   }
 
   async query(query: HistoryQuery): Promise<Point[]> {
     const measurement = measurementNamed(query.measurement);
     if (!measurement || query.fromMs >= query.toMs || (query.tag && !measurement.tag)) return [];
     // LIMIT applies to each series, so a reply could hold hundreds of times the limit if it were not counted first.
-    const [counted] = await this.select(countFor(measurement, query));
+    const [counted] = await this.run(countFor(measurement, query));
     if (counted?.values[0].slice(1).some((count) => Number(count) > MAX_HISTORY_ROWS)) throw tooManyRows();
-    return (await this.select(statementFor(measurement, query))).flatMap((series) => pointsOf(measurement, series));
+    return (await this.run(statementFor(measurement, query))).flatMap((series) => pointsOf(measurement, series));
   }
 
   async close(): Promise<void> {
@@ -79,16 +85,24 @@ export class InfluxHistory implements History {
     }
   }
 
+  private async prune(written: HistoryRows[]): Promise<void> {
+    const deletions = this.retention.deletionsAfter(written);
+    if (deletions.length === 0 || !(await this.request(hasOwnPolicy))) return;
+    for (const deletion of deletions) await this.run(deletion, 'POST');
+  }
+
   private async createDatabase(): Promise<void> {
     const { database } = this.target;
-    await this.request((client) => client.createDatabase(database)).catch((error) => {
+    await this.request((client) =>
+      client.query(`CREATE DATABASE "${database}" WITH NAME "${OWN_POLICY}"`, { method: 'POST' }),
+    ).catch((error) => {
       throw new Error(`it has no database "${database}", and would not create it: ${error.message}`);
     });
   }
 
-  private async select({ text, placeholders }: Statement): Promise<Series[]> {
+  private async run({ text, placeholders }: Statement, method: 'GET' | 'POST' = 'GET'): Promise<Series[]> {
     const reply: { results: { error?: string; series?: Series[] }[] } = await this.request((client) =>
-      client.queryRaw(text, { placeholders, precision: 'u' }),
+      client.queryRaw(text, { placeholders, precision: 'u', method }),
     ).catch(unavailable);
     const [{ error, series = [] }] = reply.results;
     // The first write creates the database.

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pino } from 'pino';
@@ -11,10 +12,12 @@ import type { InfluxConfig } from '../../../src/config/influx.js';
 import { MAX_HISTORY_ROWS } from '../../../src/runtime/history.js';
 import { LIMITS } from '../../../streams/model/limits.js';
 import type { Point } from '../../../streams/model/measurements/define.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import { frameOf } from '../../support/frames.js';
 import { scratchFolder, startService, until } from '../../support/service.js';
 
 const START_MS = Date.parse('2020-03-01T00:00:00Z');
+const HISTORY_DAYS = 100;
 const ADMIN = { username: 'admin', password: 'secret' };
 const ALL_TIME = { fromMs: -LIMITS.timeMs, toMs: LIMITS.timeMs };
 
@@ -35,7 +38,7 @@ async function post(path: string, query: Record<string, string>, body?: string) 
 function open(config: Partial<InfluxConfig> = {}) {
   const target = { url: influx.url, database: `test-${databases++}`, ...ADMIN, ...config };
   const logged: string[] = [];
-  const history = new InfluxHistory(target, pino({}, { write: (line) => void logged.push(line) }));
+  const history = new InfluxHistory(target, HISTORY_DAYS, pino({}, { write: (line) => void logged.push(line) }));
   const write = (...points: Point[]) => history.write([{ structure: 'bridge', points }]);
   const read = (more = {}) => history.query({ structure: 'bridge', measurement: 'strain', ...ALL_TIME, ...more });
   return { history, write, read, logged, database: target.database };
@@ -55,6 +58,29 @@ test('creates its database, and a rewrite changes nothing', async () => {
   await write(...rows);
   await write(...rows);
   expect(await read()).toEqual(rows);
+});
+
+/** Writes a year of rows ten days apart, long ago, beside one row of another structure. Gives the days that remain. */
+async function daysKept({ history, write, read, logged }: ReturnType<typeof open>) {
+  await history.write([{ structure: 'other', points: [row(0, { mean: 1 })] }]);
+  for (let day = 0; day <= 360; day += 10) await write(row((day * DAY_MS) / 1000, { mean: day }));
+  expect([await read({ structure: 'other' }), logged]).toEqual([[row(0, { mean: 1 })], []]);
+  return 360 - (await read())[0].fields.mean;
+}
+
+test("deletes from its own database, counting back from each structure's newest row", async () => {
+  await post('query', { q: `CREATE DATABASE spanwatch; ${readFileSync('deploy/influxdb.iql', 'utf8')}` });
+  await post('query', { q: "CREATE USER writer WITH PASSWORD 'secret'; GRANT ALL ON spanwatch TO writer" });
+  for (const config of [{}, { database: 'spanwatch', username: 'writer' }]) {
+    const days = await daysKept(open(config));
+    expect(days).toBeGreaterThanOrEqual(HISTORY_DAYS);
+    expect(days).toBeLessThanOrEqual(HISTORY_DAYS + 30);
+  }
+});
+
+test("deletes nothing from someone else's database", async () => {
+  await post('query', { q: 'CREATE DATABASE archive' });
+  expect(await daysKept(open({ database: 'archive' }))).toBe(360);
 });
 
 test('stores the other fields beside one that is not a number', async () => {
