@@ -2,6 +2,7 @@ import { explained, type Fit, type Guess, WINDOW_WIDTHS } from './fit.js';
 import { limitMm, prominenceMm } from './limits.js';
 import { type Evidence, type Feature, measure } from './measure.js';
 import { measureNoise, type Noise, raiseNoise, WIDEST_CELLS } from './noise.js';
+import { END_CELLS } from './profile.js';
 import { LIKELY, proposalsOf } from './scan.js';
 import { maxBy } from './series.js';
 import { addShape, reachOf } from './shapes.js';
@@ -17,8 +18,6 @@ const CROWDED_SHARE = 0.4;
 const ECHO_SHARE = 0.4;
 /** One edge of a pad fits perfectly as a step, so a break waits its turn unless it is clearly the stronger. */
 const BREAK_PRIORITY = 0.2;
-/** Nothing is judged that lies wholly this near to an end: the trolley starts there, and crosses onto the deck. */
-const END_CELLS = 25;
 
 interface Pursuit {
   features: Feature[];

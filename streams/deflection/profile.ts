@@ -3,6 +3,8 @@ import { median } from './series.js';
 
 /** Every pass is averaged onto cells of this length. */
 export const CELL_M = 0.01;
+/** Nothing is judged that lies wholly this near to an end: the trolley starts there, and crosses onto the deck. */
+export const END_CELLS = 25;
 
 const SHORTEST_PASS_M = 2;
 const LONGEST_PASS_M = 2500;

@@ -1,4 +1,5 @@
-import { blockMeans, detrend, dot, halfSine, mean } from './series.js';
+import { END_CELLS } from './profile.js';
+import { blockMeans, clamp, detrend, dot, halfSine, mean, range } from './series.js';
 
 /** The least limit, as the span over these. Without temperatures it must lie above what the seasons cause. */
 const SPAN_OVER_LIMIT = { uncorrected: 1500, corrected: 4000 };
@@ -7,6 +8,8 @@ const FEWEST_FOR_SLOPE = 4;
 const NARROWEST_RANGE_K = 5;
 const FEWEST_FOR_SCATTER = 3;
 const PLACE_BLOCKS = 200;
+/** A broad shape moves about as far over an end as over the stretch beside it. */
+const END_RANGES = 2;
 
 /** The broad deflection of a pass against the baseline's shape. Downwards is negative. */
 export interface SagReading {
@@ -25,7 +28,20 @@ export interface SagJudgement {
 /** The height of the half sine that best fits a residual, whatever its tilt. */
 export function sagOf(residualMm: Float64Array): number {
   const shape = detrend(halfSine(residualMm.length), 1);
-  return dot(shape, residualMm) / dot(shape, shape);
+  return dot(shape, withTameEnds(residualMm)) / dot(shape, shape);
+}
+
+/** A jolt at an end spoils no pass, so it must not count as sag either, and the ends weigh most in the fit. */
+function withTameEnds(residualMm: Float64Array): Float64Array {
+  const last = residualMm.length - 1 - END_CELLS;
+  const tilt = (residualMm[last] - residualMm[END_CELLS]) / (last - END_CELLS);
+  const tame = residualMm.map((value, i) => value - tilt * i);
+  for (let end = 0; end < 2; end++) {
+    const beside = tame.reverse().subarray(END_CELLS, 2 * END_CELLS);
+    const reachMm = END_RANGES * range(beside);
+    for (let i = 0; i < END_CELLS; i++) tame[i] = clamp(tame[i], beside[0] - reachMm, beside[0] + reachMm);
+  }
+  return tame;
 }
 
 /** The share of the span at which a residual's broad shape lies farthest from its chord, on the side of `sign`. */
