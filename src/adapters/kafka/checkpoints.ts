@@ -1,5 +1,6 @@
 import type { Producer } from 'kafkajs';
 import pLimit from 'p-limit';
+import { InputError } from '../../../streams/model/input-error.js';
 import type { Checkpoint } from '../../runtime/log.js';
 import { decodeJson, encodeJson } from '../../runtime/records.js';
 import { firstBatch, type Outgoing, toMessages } from './chunks.js';
@@ -76,16 +77,34 @@ export class CheckpointWriter {
   }
 }
 
-/** The last checkpoint in a partition, read to its end and at least past `pastOffset`. */
-export async function readCheckpoint(reader: PartitionReader, pastOffset = -1): Promise<StoredCheckpoint | undefined> {
+type Source = Pick<PartitionReader, 'topic' | 'partition' | 'assembler' | typeof Symbol.asyncIterator>;
+
+/**
+ * The last checkpoint in a partition, read to its end and at least past `pastOffset`. It throws if a part of it cannot
+ * be read, since an older state at the newer position would silently skip the data between them.
+ */
+export async function readCheckpoint(reader: Source, pastOffset = -1): Promise<StoredCheckpoint | undefined> {
+  const damaged = (reason: string): InputError =>
+    new InputError(
+      `A checkpoint in ${reader.topic} partition ${reader.partition} is damaged. ${reason}. Restore a backup.`,
+    );
   const states = new Map<string, Uint8Array>();
+  const offsets = new Map<string, number>();
   for await (const { records, nextOffset, lag, caughtUp } of reader) {
-    // The copy lets go of the reply that the state came in.
-    for (const { key, value } of records) if (value) states.set(key, new Uint8Array(value));
+    for (const { key, value, offset, fault } of records) {
+      if (fault) throw damaged(fault);
+      // The copy lets go of the reply that the state came in.
+      if (value) states.set(key, new Uint8Array(value));
+      offsets.set(key, offset);
+    }
     if (lag > 0 || !caughtUp || nextOffset <= pastOffset) continue;
+    // Compaction leaves stray chunks of older states, but only ahead of the latest.
+    const torn = reader.assembler.pending().find(({ key, firstOffset }) => firstOffset > (offsets.get(key) ?? -1));
+    if (torn) throw damaged(`The state of ${torn.key} lacks chunks`);
     const position = states.get(POSITION_KEY);
     states.delete(POSITION_KEY);
     states.delete(OWNER_KEY);
+    if (!position && states.size > 0) throw damaged('Its position is missing');
     return position && { ...decodeJson<{ offset: number; readFrom: number }>(position), states };
   }
   throw new Error(`Reading ${reader.topic} was cut short.`);

@@ -71,6 +71,11 @@ export class Assembler {
     return oldest?.firstOffset ?? Number.POSITIVE_INFINITY;
   }
 
+  /** The records that still lack chunks. */
+  pending(): { key: string; firstOffset: number }[] {
+    return [...this.unfinished.values()];
+  }
+
   add({ offset, key, value, chunk }: Message): LogRecord[] {
     const record = { partition: this.partition, offset, key, value };
     if (chunk === undefined) return [record];

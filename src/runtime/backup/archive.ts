@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { Readable } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { PackrStream, UnpackrStream } from 'msgpackr';
 import { InputError } from '../../../streams/model/input-error.js';
@@ -24,22 +24,28 @@ export function writeArchive(records: AsyncIterable<NewRecord>): Readable {
 }
 
 export async function* readArchive(path: string): AsyncIterable<NewRecord> {
-  const entries = createReadStream(path)
-    .compose<Readable>(createGunzip({ chunkSize: 2 ** 20 }))
-    .compose<Readable>(new UnpackrStream({ useRecords: false, copyBuffers: true }));
-  let stage: 'header' | 'records' | 'ended' = 'header';
+  const entries = pipeline(
+    createReadStream(path),
+    createGunzip({ chunkSize: 2 ** 20 }),
+    new UnpackrStream({ useRecords: false, copyBuffers: true }),
+    // An error also ends the iteration below.
+    () => {},
+  );
+  let version: number | undefined;
+  let ended = false;
   try {
     for await (const entry of entries) {
-      if (stage === 'header') {
-        if (entry?.format !== FORMAT) break;
-        if (entry.version > VERSION) throw new NewerFormatError(path, entry.version, VERSION);
-        stage = 'records';
-      } else if (entry.end) stage = 'ended';
-      else yield entry;
+      if (version === undefined) {
+        if (entry.format !== FORMAT) break;
+        version = entry.version;
+      } else if (entry.end) ended = true;
+      else if (version === VERSION) yield entry;
     }
   } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
-    stage = 'header';
+    if ((error as NodeJS.ErrnoException).syscall) throw error;
+    version = undefined;
   }
-  if (stage !== 'ended') throw new InputError(`${path} is not a whole Spanwatch backup.`);
+  // Gzip's checksum comes last, and until then damage can pass for anything, a later version included.
+  if (version !== undefined && version > VERSION) throw new NewerFormatError(path, version, VERSION);
+  if (version !== VERSION || !ended) throw new InputError(`${path} is not a whole Spanwatch backup.`);
 }
