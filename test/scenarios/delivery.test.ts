@@ -1,3 +1,6 @@
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Alert } from '../../streams/alerts/alert.js';
@@ -6,7 +9,14 @@ import { HOUR_MS } from '../../streams/model/time.js';
 import { SIGNING_SECRET } from '../support/alerting.js';
 import { frameOf } from '../support/frames.js';
 import { type Received, startReceiver } from '../support/receiver.js';
-import { type RunningService, type ServiceOptions, startService, until } from '../support/service.js';
+import {
+  type RunningService,
+  runCli,
+  type ServiceOptions,
+  scratchFolder,
+  startService,
+  until,
+} from '../support/service.js';
 
 const START_MS = Date.parse('2020-03-01T00:00:00Z');
 const SECRET_PATH = '/hooks/path-is-a-secret';
@@ -77,10 +87,27 @@ test('every alert arrives under one id, through failures, a hang, a 429 and two 
   expect(alertsIn(healthy.requests)).toEqual(alertIds);
   expect(new Set(troubled.requests.map((request) => verified(request).id)).size).toBe(3);
 
-  const shown = await Promise.all(['/targets', '/audit', '/deliveries', '/alerts'].map(third.get));
+  const shown = await Promise.all(
+    ['/targets', '/audit', '/deliveries', '/alerts', '/structures/bridge/report', '/../../metrics'].map(third.get),
+  );
   const everything = JSON.stringify(shown) + [first, second, third].map((service) => service.output()).join();
   expect(everything).toContain('HTTP 429');
   for (const secret of [SIGNING_SECRET, SECRET_PATH]) expect(everything).not.toContain(secret);
+});
+
+test('only the owner can read stored secrets, and a backup holds none that was replaced', async () => {
+  const dataDir = scratchFolder();
+  chmodSync(dataDir, 0o755);
+  writeFileSync(join(dataDir, 'log.mdb'), '', { mode: 0o644 });
+  const service = await start({}, { dataDir });
+  for (const name of ['replaced', 'current']) await addHook(service, 'ops', `http://127.0.0.1:1/${name}-key`);
+  await addHook(service, 'old', 'http://127.0.0.1:1/removed-key');
+  await service.call('DELETE', '/targets/old');
+  const backup = join(dataDir, 'backup');
+  await runCli(['backup', '--data-dir', dataDir, backup]);
+  const readable = readdirSync(dataDir).filter((file) => statSync(join(dataDir, file)).mode & 0o077);
+  expect(readable.filter((file) => !file.endsWith('-lock'))).toEqual([]);
+  expect(String(gunzipSync(readFileSync(backup))).match(/\w+-key/g)).toEqual(['current-key']);
 });
 
 test.each(['SIGKILL', 'SIGTERM'] as const)(

@@ -1,5 +1,6 @@
 import { NO_STRUCTURE } from '../../../streams/alerts/messages.js';
 import { type AlertingState, createAlertingStage } from '../../../streams/alerts/stage.js';
+import { maskTarget } from '../../../streams/alerts/target.js';
 import { InputError } from '../../../streams/model/input-error.js';
 import { LIMITS } from '../../../streams/model/limits.js';
 import { MEASUREMENTS } from '../../../streams/model/measurements/index.js';
@@ -9,7 +10,8 @@ import type { History } from '../history.js';
 import { encodePackedInput, SAVED } from '../inputs.js';
 import type { Log, NewRecord, Topic } from '../log.js';
 import { type Output, outputRecords } from '../outputs.js';
-import { jsonRecord } from '../records.js';
+import { decodeJson, encodeJson, jsonRecord } from '../records.js';
+import type { SettingsCommand } from '../settings-book.js';
 import { STAGE_TOPICS, type StageName } from '../stages.js';
 import type { Views } from '../views/index.js';
 import { waitFor } from '../views/wait.js';
@@ -22,7 +24,7 @@ const HISTORY_SLICE_MS = 7 * DAY_MS;
 export async function* exportRecords(log: Log, views: Views, history?: History): AsyncIterable<NewRecord> {
   // Detectors first: their findings are then in the log that alerting must reach before it saves.
   await Promise.all([checkpoint(log, views, 'strain'), checkpoint(log, views, 'deflection')]);
-  yield* await copyOf(log, 'settings');
+  yield* withoutOldSecrets(await copyOf(log, 'settings'));
   for (const stage of ['strain', 'deflection'] as const) {
     for await (const [structure, state] of log.checkpoints(stage)) yield restoring(stage, structure, state);
   }
@@ -30,7 +32,7 @@ export async function* exportRecords(log: Log, views: Views, history?: History):
   const alerting = createAlertingStage(() => []);
   for await (const [structure, state] of log.checkpoints('alerting')) {
     yield restoring('alerting', structure, state);
-    yield* outputRecords(structure, alertsAndDeliveries(decodeState(alerting, state), views));
+    yield* outputRecords(structure, alertsAndDeliveries(decodeState(alerting, state, structure), views));
   }
   yield* await copyOf(log, 'audit');
   for (const topic of ['captures', 'pictures'] as const) {
@@ -65,6 +67,21 @@ async function copyOf(log: Log, topic: Topic): Promise<NewRecord[]> {
   const reader = await log.follow(topic, ({ key, value }) => records.push({ topic, key, value }));
   await reader.stop();
   return records;
+}
+
+/** A target that was later replaced or removed is needed only for the audit log, which shows it masked. */
+function withoutOldSecrets(records: NewRecord[]): NewRecord[] {
+  const commands = records.map(({ value }) => decodeJson<SettingsCommand>(value));
+  const lastChangeOf = new Map<string, string>();
+  for (const command of commands) {
+    if (command.action === 'target.set') lastChangeOf.set(command.target.id, command.issued.id);
+    if (command.action === 'target.delete') lastChangeOf.set(command.id, command.issued.id);
+  }
+  return commands.map((command, index) =>
+    command.action === 'target.set' && lastChangeOf.get(command.target.id) !== command.issued.id
+      ? { ...records[index], value: encodeJson({ ...command, target: maskTarget(command.target) }) }
+      : records[index],
+  );
 }
 
 /** The saved state's own, so that the two agree, and from the views the older ones that it has forgotten. */
