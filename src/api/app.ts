@@ -52,7 +52,7 @@ export async function createApp({
     reply.headers(SECURITY_HEADERS);
     authorise(request, authenticate);
   });
-  app.addHook('onRequest', limitLoad());
+  app.addHook('preParsing', limitLoad());
   readAndWriteBodies(app);
   app.setErrorHandler(replyWithError);
   app.setNotFoundHandler((_, reply) => reply.code(404).send({ error: 'There is no such route.' }));

@@ -11,6 +11,7 @@ import { encodePackedInput } from './inputs.js';
 import type { Metrics } from './metrics.js';
 import { encodeJson } from './records.js';
 import type { Placement } from './settings-book.js';
+import type { StageName } from './stages.js';
 
 /**
  * How data enters the service. Each call resolves once its data is durable. It rejects with an InputError if the data
@@ -27,24 +28,28 @@ export interface Ingest {
 
 export class LogIngest implements Ingest {
   private readonly channelsOf = new Map<string, Set<string>>();
+  /** Structures with accepted data that no stage has reported yet. They count towards the limit. */
+  private readonly unreported = new Set<string>();
 
   constructor(
     private readonly desk: Desk,
     private readonly metrics: Metrics,
-  ) {}
+  ) {
+    desk.views.status.changes.subscribe(({ structure }) => this.unreported.delete(structure));
+  }
 
   async strain(structure: string, frame: StrainFrame): Promise<void> {
     this.checkStructure(structure);
     checkNotAhead('startTime', frameEndMs(checkFrame(frame)), Date.now());
     this.addChannels(structure, frame.channels);
-    await this.desk.write(structure, 'strain', encodeFrame(frame));
+    await this.store(structure, 'strain', encodeFrame(frame));
     this.metrics.accepted.inc(frame.values.length);
   }
 
   async pass(structure: string, pass: Pass): Promise<void> {
     this.checkStructure(structure);
     checkNotAhead('time', checkPass(pass).timeMs, Date.now());
-    await this.desk.write(structure, 'deflection', encodePackedInput({ type: 'pass', pass }));
+    await this.store(structure, 'deflection', encodePackedInput({ type: 'pass', pass }));
   }
 
   async flush(structure: string): Promise<void> {
@@ -67,10 +72,16 @@ export class LogIngest implements Ingest {
     return book.placed(structure, placement.digest) as number;
   }
 
+  private store(structure: string, stage: StageName, value: Uint8Array): Promise<void> {
+    if (!this.desk.views.status.structures.has(structure)) this.unreported.add(structure);
+    return this.desk.write(structure, stage, value);
+  }
+
   private checkStructure(structure: string): void {
-    if (this.desk.knows(structure)) return;
+    const { structures } = this.desk.views.status;
+    if (structures.has(structure) || this.unreported.has(structure)) return;
     parseInput(structureId, structure, 'id');
-    if (this.desk.views.status.structures.size >= LIMITS.structures) {
+    if (structures.size + this.unreported.size >= LIMITS.structures) {
       throw new InputError(`id: the service has ${LIMITS.structures} structures, which is its limit`, 'id');
     }
   }

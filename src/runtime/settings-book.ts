@@ -54,6 +54,8 @@ export function hashToken(token: string): string {
 export class SettingsBook {
   private readonly revisions = new Map<string, Revision[]>();
   private readonly resolved = new Map<string, SettingsInForce>();
+  /** Shared by all structures with no settings of their own, so that asking about an id stores nothing. */
+  private byDefault?: SettingsInForce;
   private readonly grantsByHash = new Map<string, Grant>();
   private readonly targetsById = new Map<string, Target>();
   private readonly placements = new Map<string, { starts: Map<string, number>; endMs: number }>();
@@ -65,6 +67,10 @@ export class SettingsBook {
     const known = this.resolved.get(structure);
     if (known) return known;
     const { revision = 0, overrides } = this.history(structure).at(-1) ?? {};
+    if (!overrides && !Object.hasOwn(this.config.structures, structure)) {
+      this.byDefault ??= { revision, settings: settingsFor(this.config, structure) };
+      return this.byDefault;
+    }
     const inForce = { revision, settings: settingsFor(this.config, structure, overrides) };
     this.resolved.set(structure, inForce);
     return inForce;
