@@ -4,7 +4,7 @@ import type { History } from './history.js';
 import { type Ingest, LogIngest } from './ingest.js';
 import type { Reader } from './log.js';
 import { Metrics } from './metrics.js';
-import { startPruning } from './pruning.js';
+import { startTidying } from './tidying.js';
 import { Views } from './views/index.js';
 import { WORKER_ROLES, type WorkerContext } from './workers.js';
 
@@ -41,7 +41,7 @@ export async function startService(parts: ServiceParts): Promise<Service> {
   const workers: Reader[] = started.flat();
   // A history store that is down must not take the API or the alerts out of service.
   const essential = started.filter((_, index) => config.roles[index] !== 'writer' || config.roles.length === 1).flat();
-  const stopPruning = isApi ? startPruning(desk, config, logger) : undefined;
+  const stopTidying = isApi ? startTidying(desk, config, logger) : undefined;
   const problems = (): string[] => [...followers, ...essential].flatMap((reader) => reader.problem() ?? []);
   metrics.reportReadiness(() => problems().length === 0);
   return {
@@ -53,7 +53,7 @@ export async function startService(parts: ServiceParts): Promise<Service> {
     metrics,
     problems,
     stop: async () => {
-      stopPruning?.();
+      stopTidying?.();
       await Promise.all(workers.map((worker) => worker.stop()));
       await Promise.all(followers.map((follower) => follower.stop()));
     },

@@ -1,7 +1,8 @@
 import { addAbortListener } from 'node:events';
 import type { Logger } from 'pino';
-import { pause, within } from '../../runtime/deadline.js';
+import { pause } from '../../runtime/deadline.js';
 import type { Lease, LogRecord, NewRecord, PartitionWorker, Topic } from '../../runtime/log.js';
+import { Watchdog } from '../../runtime/watchdog.js';
 import { CheckpointWriter, readCheckpoint, type StoredCheckpoint } from './checkpoints.js';
 import type { Fetcher } from './fetcher.js';
 import type { Layout } from './layout.js';
@@ -13,10 +14,6 @@ import { checkpointTopic, growToMatch } from './topics.js';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
-/** A worker makes the process unready after the first, and is replaced after the second. No pass takes so long. */
-const WORKER_STALLED_MS = 60_000;
-const WORKER_TIMEOUT_MS = 300_000;
-const CLOSE_TIMEOUT_MS = 25_000;
 
 export interface GroupContext {
   group: string;
@@ -33,7 +30,7 @@ export interface GroupContext {
 /** Works on one partition while this process owns it. After any failure it starts again from the last checkpoint. */
 export class OwnedPartition {
   private trouble?: string = 'restoring its checkpoint';
-  private busySinceMs?: number;
+  private readonly watchdog = new Watchdog();
   private readonly releasing = new AbortController();
   private readonly logger: Logger;
   private readonly done: Promise<void>;
@@ -51,8 +48,7 @@ export class OwnedPartition {
   }
 
   problem(): string | undefined {
-    const busyMs = Date.now() - (this.busySinceMs ?? Date.now());
-    return this.trouble ?? (busyMs > WORKER_STALLED_MS ? 'its worker has stalled on a batch' : undefined);
+    return this.trouble ?? this.watchdog.problem();
   }
 
   /** `stillOwned` lets the worker checkpoint a last time. */
@@ -84,7 +80,7 @@ export class OwnedPartition {
     const { writer, checkpoint } = await this.restore(session);
     const reader = this.open(session, layout.name(topic), checkpoint?.readFrom ?? 0);
     const progress = new Progress(writer, reader.assembler, checkpoint);
-    const worker = await start(this.lease(progress, checkpoint));
+    const worker = this.watchdog.watching(await start(this.lease(progress, checkpoint)));
     let sound = false;
     try {
       await this.feed(worker, reader, progress);
@@ -92,7 +88,7 @@ export class OwnedPartition {
       session.signal.throwIfAborted();
       sound = true;
     } finally {
-      await within(CLOSE_TIMEOUT_MS, 'The worker', worker.close(sound && this.stillOwned));
+      await worker.close(sound && this.stillOwned);
     }
   }
 
@@ -152,20 +148,11 @@ export class OwnedPartition {
       const records = await this.keepOwn(read.records.filter(({ offset }) => offset >= resumeOffset));
       records.push(...this.losses(read, reader));
       if (records.length > 0) progress.givenTo = records[records.length - 1].offset + 1;
-      if (records.length > 0 || lag !== lastLag) await this.process(worker, records, lag);
+      if (records.length > 0 || lag !== lastLag) await worker.process(records, lag);
       await progress.passOver(nextOffset);
       lastLag = lag;
       this.trouble = undefined;
       this.retryMs = FIRST_RETRY_MS;
-    }
-  }
-
-  private async process(worker: PartitionWorker, records: LogRecord[], lag: number): Promise<void> {
-    this.busySinceMs = Date.now();
-    try {
-      await within(WORKER_TIMEOUT_MS, 'The worker', worker.process(records, lag));
-    } finally {
-      this.busySinceMs = undefined;
     }
   }
 

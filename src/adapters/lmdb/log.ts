@@ -16,6 +16,7 @@ import {
   TOPICS,
   type Topic,
 } from '../../runtime/log.js';
+import { Watchdog } from '../../runtime/watchdog.js';
 import { openDatabase } from './folder.js';
 import { TopicStore } from './topics.js';
 import { writeDurably } from './write.js';
@@ -56,12 +57,14 @@ export class LmdbLog implements Log {
   async consume(group: string, topic: Topic, start: (lease: Lease) => Promise<PartitionWorker>): Promise<Reader> {
     this.groupsOf.set(topic, [...(this.groupsOf.get(topic) ?? []), group]);
     const stopping = new AbortController();
+    const watchdog = new Watchdog();
     let problem: string | undefined;
     const fail = (error: unknown): void => {
-      problem = `${group}: ${(error as Error).message}`;
+      problem = (error as Error).message;
       this.logger.error({ group, err: error }, 'A worker failed, and starts again from its checkpoint');
     };
-    const work = async (worker: PartitionWorker): Promise<void> => {
+    const work = async (started: PartitionWorker): Promise<void> => {
+      const worker = watchdog.watching(started);
       let sound = true;
       await this.tail(topic, this.offsets.get(group) ?? 0, stopping.signal, async (records, lag) => {
         await worker.process(records, lag);
@@ -80,7 +83,10 @@ export class LmdbLog implements Log {
     };
     const running = run(await start(this.lease(group, topic)));
     return {
-      problem: () => problem,
+      problem: () => {
+        const found = problem ?? watchdog.problem();
+        return found && `${group}: ${found}`;
+      },
       stop: () => {
         stopping.abort();
         return running;

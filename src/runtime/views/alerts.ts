@@ -1,7 +1,8 @@
 import { Subject } from 'rxjs';
 import type { Alert } from '../../../streams/alerts/alert.js';
 import type { LogRecord, Position } from '../log.js';
-import { decodeJson } from '../records.js';
+import { decodeJson, encodeJson } from '../records.js';
+import type { Hidden } from './hidden.js';
 
 /** The last offset seen in each partition of the alerts topic. It means the same on every replica. */
 export type Cursor = Map<number, number>;
@@ -27,14 +28,17 @@ export class AlertsView {
   private readonly placed = new Map<string, PlacedAlert>();
   private readonly openByStructure = new Map<string, Map<string, Alert>>();
 
-  apply({ key, value, partition, offset }: LogRecord): void {
+  apply({ key, value, partition, offset }: LogRecord): Hidden {
     this.cursor.set(partition, offset);
     if (!value) {
       this.placed.delete(key.slice(key.indexOf('/') + 1));
-      return;
+      return undefined;
     }
     const { alert } = decodeJson<{ alert: Alert }>(value);
-    if (alert.revision <= (this.get(alert.id)?.revision ?? -1)) return;
+    const known = this.get(alert.id);
+    if (known && alert.revision <= known.revision) {
+      return alert.revision < known.revision ? encodeJson({ alert: known }) : undefined;
+    }
     this.placed.delete(alert.id);
     this.placed.set(alert.id, { alert, partition, offset });
     const open = this.openByStructure.get(alert.structure) ?? new Map<string, Alert>();
@@ -42,6 +46,7 @@ export class AlertsView {
     if (alert.open) open.set(alert.id, alert);
     else open.delete(alert.id);
     this.changes.next(alert);
+    return undefined;
   }
 
   get(id: string): Alert | undefined {

@@ -8,6 +8,7 @@ import { SettingsBook, type SettingsCommand } from '../settings-book.js';
 import { AlertsView } from './alerts.js';
 import { AuditView } from './audit.js';
 import { DeliveriesView } from './deliveries.js';
+import { HiddenRecords } from './hidden.js';
 import { StatusView } from './status.js';
 
 /** What a process knows by reading topics from their start. Every API replica builds the same. */
@@ -19,6 +20,7 @@ export class Views {
   readonly status = new StatusView();
   readonly alerts = new AlertsView();
   readonly deliveries = new DeliveriesView();
+  readonly hidden = new HiddenRecords();
   readonly audit = new AuditView();
   /** Where each capture is, by `structure/finding id`. The readings stay in the log. */
   readonly captures = new Map<string, Position & { bytes: number }>();
@@ -33,9 +35,9 @@ export class Views {
   follow(log: Log, scope: 'settings' | 'all', logger: Logger): Promise<Reader[]> {
     const appliers: [Topic, (record: LogRecord) => void][] = [
       ['settings', (record) => this.applySettings(record)],
-      ['status', (record) => this.status.apply(record)],
-      ['alerts', (record) => this.alerts.apply(record)],
-      ['deliveries', (record) => this.deliveries.apply(record)],
+      ['status', (record) => this.hidden.note('status', record.key, this.status.apply(record))],
+      ['alerts', (record) => this.hidden.note('alerts', record.key, this.alerts.apply(record))],
+      ['deliveries', (record) => this.hidden.note('deliveries', record.key, this.deliveries.apply(record))],
       ['audit', ({ value }) => this.audit.add(decodeJson<{ entry: AuditEntry }>(value).entry)],
       ['captures', (record) => this.applyCapture(record)],
       ['pictures', (record) => this.applyPicture(record)],

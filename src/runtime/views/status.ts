@@ -1,9 +1,10 @@
 import { Subject } from 'rxjs';
 import { NO_STRUCTURE } from '../../../streams/alerts/messages.js';
 import { type LogRecord, structureOfKey } from '../log.js';
-import { decodePacked } from '../records.js';
+import { decodePacked, encodePacked } from '../records.js';
 import type { StatusRecord } from '../runner.js';
 import type { StageName } from '../stages.js';
+import type { Hidden } from './hidden.js';
 
 /** The latest documents that the stages have published about each structure. */
 export class StatusView {
@@ -11,15 +12,16 @@ export class StatusView {
   readonly structures = new Set<string>();
   private readonly records = new Map<string, StatusRecord>();
 
-  apply({ key, value }: LogRecord): void {
-    if (!value) return;
+  apply({ key, value }: LogRecord): Hidden {
+    if (!value) return undefined;
     const record = decodePacked<StatusRecord>(value);
-    // A replay, or a worker that has lost its partition, may publish an older one.
-    if (record.offset < (this.records.get(key)?.offset ?? -1)) return;
+    const known = this.records.get(key);
+    if (known && record.offset < known.offset) return encodePacked(known);
     this.records.set(key, record);
     const structure = structureOfKey(key);
     if (structure !== NO_STRUCTURE) this.structures.add(structure);
     this.changes.next({ structure, briefed: record.brief !== undefined });
+    return undefined;
   }
 
   record(structure: string, stage: StageName, document = 'report'): StatusRecord | undefined {

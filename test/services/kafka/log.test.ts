@@ -1,14 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs from 'kafkajs';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { toMessages } from '../../../src/adapters/kafka/chunks.js';
 import { MAX_BATCH_BYTES } from '../../../src/adapters/kafka/codecs.js';
 import { connector } from '../../../src/adapters/kafka/session.js';
 import type { Checkpoint, Lease, Log, LogRecord, NewRecord, Topic } from '../../../src/runtime/log.js';
+import { decodeJson, jsonRecord } from '../../../src/runtime/records.js';
+import { WORK_LIMITS } from '../../../src/runtime/watchdog.js';
 import { freshConfig, type KafkaInput, kcat, openLog, scratchFile, withClients } from '../../support/kafka.js';
 import { PASSWORD, startGuardedKafka } from '../../support/kafka-secure.js';
-import { until } from '../../support/service.js';
+import { startService, until } from '../../support/service.js';
 
 let kafka: Awaited<ReturnType<typeof startGuardedKafka>>;
 const cleanUps: (() => Promise<void>)[] = [];
@@ -266,6 +268,32 @@ describe.concurrent('partitions', () => {
     await member.count(1);
     await until(() => !member.reader.problem());
   });
+});
+
+test('a worker that hangs makes the process unready, and is replaced', async () => {
+  const usual = { ...WORK_LIMITS };
+  Object.assign(WORK_LIMITS, { stalledMs: 200, timeoutMs: 3000 });
+  onTestFinished(() => void Object.assign(WORK_LIMITS, usual));
+  const { log } = await setUp({ partitions: 1 });
+  let hangs = 1;
+  const member = await join(log, async (records) => {
+    if (records.length > 0 && hangs-- > 0) await new Promise(() => {});
+  });
+  await log.append([strain('a', 'x')]);
+  await until(() => member.reader.problem()?.includes('stalled'));
+  await member.count(1);
+  expect(member.starts).toEqual([0, 0]);
+  await until(() => !member.reader.problem());
+});
+
+test('an alert that a late, older revision follows is written again, so that compaction keeps it', async () => {
+  const { log, config } = await setUp({ partitions: 1 });
+  const service = await startService({ config: { kafka: config }, args: ['--roles', 'api'] });
+  onTestFinished(async () => void (await service.stop('SIGKILL')));
+  const revision = (revision: number) => ({ alert: { id: 'a1', structure: 'bridge', revision } });
+  await log.append([2, 1].map((number) => jsonRecord('alerts', 'bridge/a1', revision(number))));
+  await until(async () => (await contentOf(log, 'alerts')).length > 2);
+  expect(decodeJson((await contentOf(log, 'alerts')).at(-1)?.value ?? null)).toEqual(revision(2));
 });
 
 describe.concurrent('checkpoints', () => {

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { exhaustMap, filter, interval, map, type Subscription } from 'rxjs';
 import { DAY_MS } from '../../streams/model/time.js';
 import type { Config } from '../config/schema.js';
 import type { Desk } from './desk.js';
@@ -6,15 +7,22 @@ import type { NewRecord } from './log.js';
 import type { Views } from './views/index.js';
 
 const PRUNE_EVERY_MS = 3_600_000;
+const REPAIR_EVERY_MS = 2000;
 const DELIVERY_LOG_MS = 30 * DAY_MS;
 
-/** Compaction alone would keep every alert and delivery for ever. Returns a function that stops the pruning. */
-export function startPruning({ log, views }: Desk, config: Config, logger: Logger): () => void {
-  const timer = setInterval(() => {
-    const removals = expired(views, Date.now(), config.retention.recordDays);
-    if (removals.length > 0) log.append(removals).catch((error) => logger.error({ err: error }, 'Pruning failed'));
-  }, PRUNE_EVERY_MS);
-  return () => clearInterval(timer);
+/** Keeps the compacted topics to the latest revision of what is within retention. Returns a function that stops it. */
+export function startTidying({ log, views }: Desk, config: Config, logger: Logger): () => void {
+  const appendEvery = (intervalMs: number, due: () => NewRecord[]): Subscription =>
+    interval(intervalMs)
+      .pipe(
+        map(due),
+        filter((records) => records.length > 0),
+        exhaustMap((records) => log.append(records).catch((err) => logger.error({ err }, 'Tidying failed'))),
+      )
+      .subscribe();
+  const tidying = appendEvery(PRUNE_EVERY_MS, () => expired(views, Date.now(), config.retention.recordDays));
+  tidying.add(appendEvery(REPAIR_EVERY_MS, () => views.hidden.all()));
+  return () => tidying.unsubscribe();
 }
 
 /** Removals of closed alerts and finished deliveries that are past their retention. */

@@ -1,0 +1,16 @@
+// Stands in for the deflection thread, with one call that never ends and one that ends the thread.
+import { parentPort } from 'node:worker_threads';
+import { expose, proxy } from 'comlink';
+
+const runner = {
+  reports: () => [],
+  snapshot: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
+  fingerprints: () =>
+    new Promise(() =>
+      setImmediate(() => {
+        throw new Error('out of memory');
+      }),
+    ),
+};
+
+expose(() => proxy(runner), parentPort);
