@@ -8,7 +8,7 @@ export function withReadingFlags(command: Command): Command {
     .option('--rate <hz>', 'the sample rate, for a table with no usable time column')
     .option('--time-column <name>', 'the column that holds the time, if it is not found by itself')
     .option('--timezone <zone>', 'the zone of times that name none, as in Europe/Berlin (default: UTC)')
-    .option('--date-order <order>', 'dmy or mdy, for dates such as 01/02/2024')
+    .option('--date-order <order>', 'dmy, mdy or ymd, for dates such as 01/02/24')
     .option('--decimal <mark>', 'point or comma, for numbers such as 1,234')
     .option('--encoding <name>', 'the text encoding, as in windows-1252 (default: UTF-8)');
 }

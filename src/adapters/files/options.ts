@@ -16,7 +16,7 @@ export const readingFlags = z.object({
   rate: z.coerce.number('use a number of hertz').positive().max(LIMITS.sampleRateHz).optional(),
   timeColumn: z.string().optional(),
   timezone: z.string().refine(IANAZone.isValidZone, 'use an IANA zone, such as Europe/Berlin or UTC').optional(),
-  dateOrder: z.enum(['dmy', 'mdy']).optional(),
+  dateOrder: z.enum(['dmy', 'mdy', 'ymd']).optional(),
   decimal: z.enum(['point', 'comma']).optional(),
   encoding: z
     .string()

@@ -76,7 +76,9 @@ export class PassTable implements RowSink {
           sampleRateHz: rate,
         });
     }
-    const temperature = columns.find(({ name }) => /^temp/i.test(name));
+    const temperature =
+      columns.find(({ name }) => /^temp/i.test(name)) ??
+      columns.find(({ unit }) => unitNamed(unit)?.quantity === 'temperature');
     this.temperature = temperature && this.measure(temperature, 'temperature', '°C');
     this.cells = new Float64Array(this.measures.length);
     summary.ignoredColumns = columns

@@ -23,6 +23,15 @@ describe('delimited text as people save it', () => {
     ['gzip', gzipSync(CLEAN)],
     ['no last line end', CLEAN.trimEnd()],
     ['titles and metadata', `Bridge 7 report,,\nDate,2024-03-05\nRate,2\n2024-03-05,,\n,,\n${CLEAN}`],
+    ['a title that mentions the time', `Test,Time,Operator\nBridge 7,morning,Kim\n\n${CLEAN}`],
+    ['rows of constants above the names', `Gauge factor,2.1,2.1\nOffset,0,0\n${CLEAN}`],
+    ['line breaks in the headings', CLEAN.replace(/SG0\d/g, '"$&\n(ue)"')],
+    ['units among aligned names', CLEAN.replace(/SG0\d/g, '$& (ue)').replaceAll(',', '   ')],
+    ['names lined up with extra tabs', CLEAN.replaceAll(',SG', ',,SG').replaceAll(',', '\t')],
+    ['every column of a spreadsheet', CLEAN.replaceAll('\n', `${','.repeat(16_381)}\n`)],
+    ['a remark typed after one row', CLEAN.replace('-4.75', '-4.75,truck on')],
+    ['a long footer', CLEAN + 'Checked on 5 March by team 3\n'.repeat(15)],
+    ['a time column of another name', CLEAN.replace('time', 'Test Time')],
     ['a commented header', `# ${CLEAN}`],
     ['empty rows, a repeated header and totals', `${CLEAN.replace('0.5,', '\n,,\ntime,SG01,SG02\n0.5,')}Total,1,2\n`],
     ['a row of units', CLEAN.replace('\n', '\n[s],[µm/m],[µm/m]\n')],
@@ -90,6 +99,12 @@ describe('delimited text as people save it', () => {
   it.each<[string, string | Buffer, string]>([
     ['commas that could be either', 'time\tSG01\n0\t1,234\n1\t2,345\n', '--decimal'],
     ['decimal commas between commas', 'time,SG01\n0,5,1,5\n1,0,2,5\n', 'decimal commas'],
+    ['a later header with other columns', `${CLEAN}time,SG02,SG01\n1.5,1,2\n`, 'change at line 5'],
+    ['a later header with other units', `${CLEAN}time,SG01 (mm/m),SG02\n1.5,1,2\n`, 'change at line 5'],
+    ['a row for each gauge', 'time,sensor,value\n0,SG01,1\n0,SG02,9\n1,SG01,2\n', 'a column of its own'],
+    ['spaces in names between spaces', 'time SG 01\n0 1\n1 2\n', '3 names for 2 columns'],
+    ['whole lines in quotes', CLEAN.replace(/.+/g, '"$&"'), 'do not split'],
+    ['a pass with other names', 'Distance (m),Sag (mm)\n0,1\n1,2\n', 'position_m and deflection_mm'],
     ['rows newest first', 'time,SG01\n3,1\n2,1\n1,1\n', 'oldest first'],
     ['dates as day numbers', 'date,time,SG01\n45322,10:00:00,1\n45322,10:00:01,1\n', 'bare numbers'],
     ['a pass with units in its cells', 'position_m,deflection_mm\n0 m,1\n1 m,2\n', '0 m'],
@@ -111,12 +126,24 @@ describe('units and roles', () => {
     ['SG01 (μm/m)', '150'],
     ['SG01 (ΜM/M)', '150'],
     ['SG01 um/m', '150'],
+    ['SG01 (mm m⁻¹)', '0.15'],
+    ['SG01 (10⁻³)', '0.15'],
     ['SG01 (ue)', '150'],
     ['SG01 [µε]', '150'],
     ['SG01(microstrain)', '150'],
   ])('reads %s in microstrain', async (heading, cell) => {
     const { values } = await readAll(`time (s),${heading},Sag (mm),Hook [kN],Air (°C)\n0,${cell},1,2,3\n`);
     expect(values).toEqual({ SG01: [expect.closeTo(150, 9)] });
+  });
+
+  it.each([
+    'time,SG01_mm_m',
+    'time,SG01 (mm/m) top',
+    'time,SG01/‰',
+    's,mm/m\ntime,SG01',
+    'time,SG01\nGauge factor,2.1\nUnit,mm/m',
+  ])('finds the unit in %j', async (header) => {
+    expect(Object.values((await readAll(`${header}\n0,0.5\n1,2\n`)).values)).toEqual([[500, 2000]]);
   });
 
   it('reads the units of a Windows file, and its names with --encoding', async () => {
@@ -135,7 +162,7 @@ describe('units and roles', () => {
   });
 
   it('tells gauges by name, unless --channels picks them', async () => {
-    const content = 'time,SG_A,SG_N,Strain(3),PTemp_C,BattV,load_kN,LoadArm\n0,1,2,3,4,5,6,7\n';
+    const content = 'time,SG_A,SG_N,Strain(3),PTemp_C,BattV,load_kN,LoadArm,Hour\n0,1,2,3,4,5,6,7,8\n';
     expect(Object.keys((await readAll(content)).values)).toEqual(['SG_A', 'SG_N', 'Strain(3)']);
     const picked = await readAll(content, { channels: 'Strain(3), Load*,*_N' });
     expect(Object.keys(picked.values)).toEqual(['SG_N', 'Strain(3)', 'LoadArm']);
@@ -245,6 +272,8 @@ describe('passes', () => {
   it.each([
     ['position_m,deflection_mm,temperature_c', '0.3048,25.4,20'],
     ['Position (ft);Deflection [in];Temp (°F)', '1;1;68'],
+    ['POSITION (M),VERTICAL DEFLECTION (MM),Air (°C)', '0.3048,25.4,20'],
+    ['position-ft,defl.in,temperature', '1,1,20'],
     ['position_mm,deflection_m,temperature_c', '304.8,0.0254,20'],
     ['Temperature C,Deflection Mm,Position M', '20,25.4,0.3048'],
   ])('reads %s', async (header, row) => {

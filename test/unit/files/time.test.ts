@@ -25,6 +25,11 @@ describe('spellings of time', () => {
     ['31/01/2024 13:00:52', '31/01/2024 13:00:53.329'],
     ['1/31/2024 1:00:52 PM', '1/31/2024 1:00:53.329 PM'],
     ['31 Jan 2024 13:00:52', '31-Jan-2024 13:00:53.329'],
+    ['"Wed, 31 Jan 2024 13:00:52 GMT"', '"Wednesday, January 31, 2024 1:00:53.329\u202fp.m."'],
+    ['Wed Jan 31 13:00:52 2024', '31/Jan/2024 13:00:53.329'],
+    ['20240131130052', '20240131T130053.329Z'],
+    ['31. 1. 2024 13.00.52', '2024-01-31_13-00-53.329'],
+    ['2024年1月31日 13:00:52', "'2024-01-31 13:00:53.329"],
     ['1706706052', '1706706053.329'],
     ['1706706052000', '1706706053329'],
     ['45322.54226851852', '45322.54228390046'],
@@ -45,6 +50,20 @@ describe('spellings of time', () => {
     const stamps = ['2024-01-31,23:59:59', '2024-01-31,24:00:00', '2024-02-01,00:00:01'];
     const { timesMs } = await readAll(stamped(stamps, 'Date,Time,SG01'));
     expect(timesMs).toEqual([-1000, 0, 1000].map((ms) => Date.UTC(2024, 1, 1) + ms));
+  });
+
+  it.each([
+    ['Date,Time,SG01\n2024-01-31 00:00:00,13:00:52,1\n2024-01-31 00:00:00,13:00:53,2\n', {}],
+    ['time SG01\n2024-01-31 13:00:52 1\n2024-01-31 13:00:53 2\n', {}],
+    ['time,SG01\n24-01-31 13:00:52,1\n24-01-31 13:00:53,2\n', { dateOrder: 'ymd' } as const],
+  ])('finds the date and time in %j', async (content, options) => {
+    expect((await readAll(content, options)).timesMs).toEqual([START_MS, START_MS + 1000]);
+  });
+
+  it('reads the minutes and seconds that a spreadsheet leaves of a stamp, and says so', async () => {
+    const { frames, summary } = await readAll(stamped(['59:59.0', '59:59.5', '00:00.0', '00:00.5']));
+    expect(frames).toMatchObject([{ sampleRateHz: 2, values: { length: 4 } }]);
+    expect(summary.assumptions.join()).toContain('minutes and seconds');
   });
 
   it('asks whether day or month comes first', async () => {

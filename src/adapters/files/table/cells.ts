@@ -12,6 +12,10 @@ export function splitCells(line: string, delimiter: string): string[] {
   return cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
 }
 
+export function hasOpenQuote(line: string): boolean {
+  return line.split('"').length % 2 === 0;
+}
+
 /** How many cells a row has, not counting empty ones at its end. */
 export function filledWidth(cells: readonly string[]): number {
   return cells.findLastIndex((cell) => cell !== '') + 1;
@@ -42,6 +46,7 @@ export function parseNumber(cell: string, decimal?: DecimalMark): number {
   let text = cell
     .normalize('NFKC')
     .replace(/[−–]/g, '-')
+    .replace(/d(?=[+-]\d+$)/i, 'e')
     .replace(/^\((.+)\)$|^(.+)-$/, '-$1$2');
   const mark = decimal ?? (text.lastIndexOf(',') > text.lastIndexOf('.') ? 'comma' : 'point');
   if (GROUPED[mark].test(text)) text = text.replace(mark === 'point' ? /[, '’]/g : /[. '’]/g, '');

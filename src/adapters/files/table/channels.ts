@@ -28,6 +28,8 @@ export class NoStrainError extends InputError {}
 const COUNTER_NAME = /^(record|rec(no|num)?|index|idx|id|no\.?|nr\.?|#|row|scan|seq|samples?|counter|unnamed: \d+)$/i;
 const OTHER_QUANTITY_NAME =
   /(^|[^a-z])(p?temp(erat[a-z]*)?|batt(ery|v)?|volt(age|s)?|humidity|rh|wind$|wind.?dir[a-z]*|accel[a-z]*|load|force|kraft|weight|speed|displacement|deflection|position|tilt|pressure|comments?|remarks?|notes?|status|flags?)([^a-z]|$)/i;
+const PART_OF_A_STAMP = /^([Yy]ear|[Mm]onth|[Dd]ay|[Hh]our|[Mm]inute|[Ss]econd|ms|msec|[Mm]illiseconds?)$/;
+const SENSOR_LABEL = /^(sensor|channel|gauge|gage|tag|variable|_?field|series)([ _]?(id|name))?$/i;
 /** An NI input that was given no name or scale, and so records volts. */
 const RAW_INPUT_NAME = /^\w+\/ai\d+/i;
 const STRAIN_NAME = /strain|gauge|gage|dehnung|^(sg|dms)/i;
@@ -38,6 +40,12 @@ const asItIs = (quantity: Quantity): Unit => ({ quantity, scale: 1, offset: 0 })
 
 /** Tells the gauges from the other columns. Load and temperature are read only when the settings name them. */
 export function chooseChannels(columns: readonly Column[], options: ReadOptions): ChannelChoice {
+  const label = columns.find(labelsRows);
+  if (label) {
+    throw new InputError(
+      `its rows belong to different gauges, by the column ${excerpt(label.text)}. Give each gauge a column of its own.`,
+    );
+  }
   const choice = sortColumns(columns, options);
   const gauges = choice.channels.filter(({ role }) => role === 'strain');
   if (gauges.length === 0) throw noStrain(choice.ignored);
@@ -54,6 +62,14 @@ export function chooseChannels(columns: readonly Column[], options: ReadOptions)
   const long = gauges.find(({ name }) => name.length > LIMITS.nameLength);
   if (long) throw new InputError(`the name ${excerpt(long.name)} has over ${LIMITS.nameLength} characters.`);
   return choice;
+}
+
+/** As in `time,sensor,value`, where taking the values for one gauge would turn their differences into cycles. */
+function labelsRows({ name, sample }: Column): boolean {
+  const [, , isId] = SENSOR_LABEL.exec(name) ?? [];
+  return (
+    SENSOR_LABEL.test(name) && new Set(sample.filter((cell) => !isMissing(cell) && (isId || !isNumber(cell)))).size > 1
+  );
 }
 
 function sortColumns(columns: readonly Column[], options: ReadOptions): ChannelChoice {
@@ -115,7 +131,10 @@ function gauge(column: Column, options: ReadOptions, picked: boolean | undefined
     return `is in ${excerpt(column.unit)}`;
 
   const anyName = picked && options.channels !== '*';
-  const otherName = RAW_INPUT_NAME.test(name) || (OTHER_QUANTITY_NAME.test(wordsOf(column)) && !STRAIN_NAME.test(name));
+  const otherName =
+    RAW_INPUT_NAME.test(name) ||
+    PART_OF_A_STAMP.test(name) ||
+    (OTHER_QUANTITY_NAME.test(wordsOf(column)) && !STRAIN_NAME.test(name));
   if (otherName && !anyName) return 'is not strain, by its name';
   const unit = unitNamed(options.unit ?? '') ?? asItIs('strain');
   return { column, name, role: 'strain', unit, unitText: options.unit ?? '' };
@@ -141,6 +160,7 @@ function noStrain(ignored: ChannelChoice['ignored']): InputError {
   if (ignored.length > NAMES_IN_A_MESSAGE) reasons.push(`and ${ignored.length - NAMES_IN_A_MESSAGE} more`);
   return new NoStrainError(
     `it has no strain column${reasons.length > 0 ? `: ${reasons.join('; ')}` : ''}. ` +
-      'If one of them is strain, name it with --channels and give its unit with --unit.',
+      'If one of them is strain, name it with --channels and give its unit with --unit.' +
+      (ignored.some(({ quantity }) => quantity === 'length') ? ' A pass needs position_m and deflection_mm.' : ''),
   );
 }

@@ -1,12 +1,12 @@
 import { InputError } from '../../../../streams/model/input-error.js';
-import { commonest, isValue } from '../formats/delimited.js';
+import { commonest, headerCells, isValue } from '../formats/delimited.js';
 import type { Header } from '../formats/format.js';
 import { formatOf } from '../formats/index.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
 import { commonShape, type StampShape } from '../timing/stamps.js';
 import { type DecimalMark, filledWidth, findDecimalMark, isMissing, splitCells } from './cells.js';
-import { type Heading, isTimeName, parseHeading } from './headings.js';
+import { type Heading, isAxisName, isTimeName, parseHeading } from './headings.js';
 
 const SAMPLED_CELLS = 2000;
 const FEWEST_SAMPLED_ROWS = 24;
@@ -37,8 +37,11 @@ export class NoDataError extends InputError {}
 
 /** Thrown for a table that has no more than its column names. */
 export class NoRowsError extends NoDataError {
-  constructor(readonly columns: Column[]) {
-    super('it has no rows of readings.');
+  constructor(
+    readonly columns: Column[],
+    line?: string,
+  ) {
+    super(`it has no rows of readings${line ? `: lines such as ${excerpt(line)} do not split into numbers` : ''}.`);
   }
 }
 
@@ -53,7 +56,11 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   if (dataLines.length === 0) {
     // Any text has a last line that could pass for column names.
     const areNames = headings.some(isTimeName) || (options.rate !== undefined && lines.filter(Boolean).length === 1);
-    throw new NoRowsError(areNames ? headings.map((heading, index) => ({ ...heading, index, sample: [] })) : []);
+    if (areNames) throw new NoRowsError(headings.map((heading, index) => ({ ...heading, index, sample: [] })));
+    throw new NoRowsError(
+      [],
+      lines.findLast((line) => /\d/.test(line)),
+    );
   }
 
   const rowCount = Math.max(FEWEST_SAMPLED_ROWS, SAMPLED_CELLS / splitCells(dataLines[0], header.delimiter).length);
@@ -63,7 +70,8 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
     throw new NoDataError(`it has no rows of readings: lines such as ${excerpt(dataLines[0])} are mostly text.`);
   }
   const filled = commonest(rows.map(filledWidth));
-  if (Math.max(filled, headings.length) > MOST_COLUMNS) throw new InputError(`it has over ${MOST_COLUMNS} columns.`);
+  if (Math.max(filled, filledWidth(headings.map(({ text }) => text))) > MOST_COLUMNS)
+    throw new InputError(`it has over ${MOST_COLUMNS} columns.`);
   const named = headings.length > 0;
   if (named && filled > headings.length) {
     throw new InputError(
@@ -72,7 +80,9 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
         'and otherwise save the file with semicolons between its columns.',
     );
   }
-  const names = named ? headings : Array.from({ length: filled }, (_, i) => parseHeading(`column${i + 1}`));
+  const names = named
+    ? headings.slice(0, MOST_COLUMNS)
+    : Array.from({ length: filled }, (_, i) => parseHeading(`column${i + 1}`));
   return {
     ...header,
     format: format.name,
@@ -84,4 +94,22 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
     width: Math.min(names.length, commonest(rows.map((row) => row.length))),
     decimal: options.decimal ?? findDecimalMark(cells, header.delimiter),
   };
+}
+
+/** Whether a line among the rows is a header with other columns than the first, as where two files were joined. */
+export function isAnotherHeader(line: string, { columns, delimiter }: Layout): boolean {
+  const cells = headerCells(line, delimiter).join('\n').toLowerCase();
+  const axis = columns.find(isAxisName)?.text.toLowerCase();
+  const squeezed = (names: string): string => names.replace(/\s/g, '');
+  const [first, again] = [
+    columns
+      .map(({ text }) => text)
+      .join('')
+      .toLowerCase(),
+    cells,
+  ].map(squeezed);
+  const names = cells.split('\n').filter(Boolean);
+  return (
+    axis !== undefined && names.length > 1 && names.includes(axis) && !names.some(isValue) && !first.endsWith(again)
+  );
 }

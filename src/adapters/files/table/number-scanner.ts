@@ -42,8 +42,9 @@ export class NumberScanner {
   /** Starts after the delimiter at `from`, and returns the index of the byte after the last cell that it read. */
   scan(view: DataView, from: number, firstColumn: number, row: number): number {
     const { cells, offsets, delimiter, bareMark, quotedMark } = this;
-    let end = from;
-    let column = firstColumn;
+    // `| 0` lets V8 keep these in plain registers.
+    let end = from | 0;
+    let column = firstColumn | 0;
     for (let offset = offsets[column]; offset >= 0; offset = offsets[column]) {
       let at = end + 1;
       let byte = view.getUint8(at);

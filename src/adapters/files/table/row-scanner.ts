@@ -1,13 +1,15 @@
+import { InputError } from '../../../../streams/model/input-error.js';
 import { countSkip, excerpt, type FileSummary } from '../summary.js';
 import { StampReader } from '../timing/stamp-reader.js';
 import type { DateOrder } from '../timing/stamps.js';
 import { BytePattern } from './byte-pattern.js';
-import { filledWidth, isMissing, looksCut, parseNumber, splitCells } from './cells.js';
-import type { Column, Layout } from './layout.js';
+import { filledWidth, hasOpenQuote, isMissing, looksCut, parseNumber, splitCells } from './cells.js';
+import { type Column, isAnotherHeader, type Layout } from './layout.js';
 import { NumberScanner } from './number-scanner.js';
 
 const [LF, CR, SPACE, QUOTE] = Buffer.from('\n\r "');
 const IRREGULAR = -1;
+const TEXT = 'lines of text';
 /** Bytes are read four at a time, so that many must lie after the last line end. */
 export const PADDING_BYTES = 4;
 
@@ -71,10 +73,9 @@ export class RowScanner {
   scanUnfinished(text: string): void {
     const cells = splitCells(text, this.layout.delimiter);
     const last = this.layout.columns[cells.length - 1];
-    const openQuote = text.split('"').length % 2 === 0;
     if (
       cells.length < this.layout.width ||
-      openQuote ||
+      hasOpenQuote(text) ||
       (last && looksCut(cells[last.index], last.sample.slice(0, -1)))
     ) {
       this.line++;
@@ -178,7 +179,8 @@ export class RowScanner {
     const cells = splitCells(text, delimiter);
     if (filledWidth(cells) === 0) return;
     this.unreadable = undefined;
-    if (filledWidth(cells) > columns.length) {
+    // A remark typed after a row does no harm, but a further number may mean that the cells have slipped.
+    if (cells.slice(columns.length).some((cell) => /^[+-]?\.?\d/.test(cell))) {
       this.skipLine('rows with more cells than the header', text);
       return;
     }
@@ -195,13 +197,16 @@ export class RowScanner {
 
   private offerFlawedRow(unreadable: string): string | undefined {
     const { cells, row, numberColumns } = this.sink;
-    if (numberColumns.every(({ index }) => Number.isNaN(cells[this.offsets[index] + row]))) return 'lines of text';
+    if (numberColumns.every(({ index }) => Number.isNaN(cells[this.offsets[index] + row]))) return TEXT;
     const refusal = this.sink.add();
     if (!refusal) this.skipLine('rows with a cell that is not a number, which is read as missing', unreadable);
     return refusal;
   }
 
   private skipLine(reason: string, text: string): void {
+    if (reason === TEXT && isAnotherHeader(text, this.layout)) {
+      throw new InputError(`the columns change at line ${this.line}, to ${excerpt(text)}. Split the file there.`);
+    }
     if (/[^\s,;|"]/.test(text)) countSkip(this.summary, reason, `line ${this.line}: ${excerpt(text)}`);
   }
 }

@@ -11,8 +11,12 @@ const KG_PER_NEWTON = 1 / 9.80665;
 const KG_PER_POUND = 0.45359237;
 
 const SPELLINGS: [RegExp, Quantity, number, number?][] = [
-  [/^(u|micro-?)(e|eps|epsilon|st?|str|strains?|def|m\/m|mm\/mm|in\/in)$|^(ppm|(1e-0?6|10\^?-6)(m\/m)?)$/, 'strain', 1],
-  [/^(mm\/m|me|(m|milli-?)strains?|‰)$/, 'strain', 1e3],
+  [
+    /^(u|micro-?)(e|eps|epsilon|st?|str|strains?|def|m\/m|mm\/mm|in\/in)$|^(ppm|x?(1e-0?6|10\^?-6)(m\/m)?)$/,
+    'strain',
+    1,
+  ],
+  [/^(mm\/m|me|(m|milli-?)strains?|‰|x?(1e-0?3|10\^?-3))$/, 'strain', 1e3],
   [/^(m\/m|mm\/mm|in\/in|strains?|e|eps)$/, 'strain', 1e6],
   [/^(nm\/m|ne|(n|nano-?)strains?)$/, 'strain', 1e-3],
   [/^%strain$/, 'strain', 1e4],
@@ -55,7 +59,11 @@ const MICROSECOND: Unit = { quantity: 'time', scale: 1e-3, offset: 0 };
 const MICRO_PREFIX = /^\P{ASCII}+(?=[ems]|in)/u;
 
 export function unitNamed(spelling: string): Unit | undefined {
-  const compact = spelling.normalize('NFKC').replace(/\s/g, '');
+  const compact = spelling
+    .normalize('NFKC')
+    .replace(/−/g, '-')
+    .replace(/[ ·.]m\^?-1$/, '/m')
+    .replace(/\s|\.$/g, '');
   // Strain loggers write uS for microstrain; only the case tells it from a microsecond.
   if (/^[uμ]s$/.test(compact)) return MICROSECOND;
   const text = compact.toLowerCase().replace(/[εɛ]/g, 'e').replace(MICRO_PREFIX, 'u');

@@ -1,5 +1,5 @@
 import { InputError } from '../../../../streams/model/input-error.js';
-import { DAY_MS } from '../../../../streams/model/time.js';
+import { DAY_MS, HOUR_MS } from '../../../../streams/model/time.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
 import { isNumber, parseNumber } from '../table/cells.js';
@@ -9,7 +9,7 @@ import { unitNamed } from '../table/units.js';
 import { type Cadence, exactCadence, findCadence } from './cadence.js';
 import { localToUtc } from './local-time.js';
 import { StampReader } from './stamp-reader.js';
-import { type DateOrder, findDateOrder } from './stamps.js';
+import { type DateOrder, findDateOrder, MINUTES_AND_SECONDS } from './stamps.js';
 
 /** How a row's time is found. */
 export interface Clock {
@@ -31,6 +31,12 @@ export interface Clock {
 const EARLIEST_EPOCH_S = 5e8;
 const SPREADSHEET_DAYS = { from: 32_874, to: 73_050, at1970: 25_569, longestStep: 9e-4 };
 const SURE_TIME_NAME = /time|zeit|date|datum|^t$/i;
+const MIDNIGHT = /[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$/;
+const DOUBTFUL_STAMPS: [RegExp, string][] = [
+  [MINUTES_AND_SECONDS, 'as minutes and seconds, with the date and the hour lost'],
+  [/^\d\d?:\d\d$/, 'as hours and minutes (--rate)'],
+  [/^\d\d[-/]\d\d[-/]\d\d\b/, 'to have the year last (--date-order ymd)'],
+];
 const RATE_AGREEMENT = 0.01;
 
 function numbersOf(column: Column, layout: Layout): Float64Array {
@@ -43,6 +49,7 @@ function countSteps(values: Float64Array, sign: number): number {
 
 const mostlyFalls = (values: Float64Array): boolean => countSteps(values, -1) > countSteps(values, 1);
 const mostlyRises = (values: Float64Array): boolean => countSteps(values, -1) <= countSteps(values, 1) / 10;
+const alwaysRises = (values: Float64Array): boolean => countSteps(values, 1) === values.length - 1;
 
 /** Every column that tells the time, in stamps or in numbers. */
 export function findTimeColumns(layout: Layout, options: ReadOptions): Column[] {
@@ -54,14 +61,15 @@ export function findTimeColumns(layout: Layout, options: ReadOptions): Column[] 
   }
   const found = columns.filter((column) => {
     const quantity = unitNamed(column.unit)?.quantity;
-    if (column.shape || quantity === 'time') return true;
-    if (!isTimeName(column) || (quantity !== undefined && quantity !== 'other')) return false;
-    // Names such as T_top and Sec 1 could be a gauge's too.
+    if (column.shape) return true;
+    if (quantity !== 'time' && !(isTimeName(column) && (quantity ?? 'other') === 'other')) return false;
+    // Names such as T_top and Sec 1 could be a gauge's too, and some loggers write µs for microstrain.
     return SURE_TIME_NAME.test(column.name) || mostlyRises(numbersOf(column, layout));
   });
-  if (found.length > 0 || layout.named || options.rate !== undefined || columns.length < 2) return found;
-  const first = numbersOf(columns[0], layout);
-  return first.every((value, i) => i === 0 || value > first[i - 1]) ? [columns[0]] : [];
+  if (found.length > 0 || columns.length < 2) return found;
+  const bareFirst = options.rate === undefined ? [columns[0]] : [];
+  const likely = layout.named ? columns.filter(({ name }) => /time|zeit/i.test(name)) : bareFirst;
+  return likely.filter((column) => alwaysRises(numbersOf(column, layout))).slice(0, 1);
 }
 
 /** The columns that count time in numbers, unless there are dates, which are better. */
@@ -74,7 +82,8 @@ function stampColumns(timeColumns: readonly Column[]): Column[] {
   const having = (date: boolean, time: boolean): Column[] =>
     timeColumns.filter((column) => column.shape?.hasDate === date && column.shape?.hasTime === time).slice(0, 1);
   const [both, dates, times] = [having(true, true), having(true, false), having(false, true)];
-  if (both.length > 0) return both;
+  // A spreadsheet's dates are often saved as midnights, beside a column of times.
+  if (both.length > 0) return both[0].sample.every((cell) => MIDNIGHT.test(cell)) ? [...both, ...times] : both;
   return times.length > 0 || timeColumns.length === 1 ? [...dates, ...times] : [];
 }
 
@@ -175,19 +184,26 @@ function countingClock(layout: Layout, column: Column, options: ReadOptions): Cl
 }
 
 function stampClock(columns: Column[], options: ReadOptions): Clock {
-  const shapes = columns.map(({ shape }) => shape);
-  const dateOrder = options.dateOrder ?? findDateOrder(columns[0].sample);
-  if (!shapes[0]?.hasDate) return { ...plainClock(columns, false, acrossMidnight()), dateOrder };
-  if (shapes.some((shape) => shape?.hasZone)) return { ...plainClock(columns, true, (sum) => sum), dateOrder };
-  return { ...localClock(columns, (sum) => sum, options), dateOrder };
+  const [{ text, sample, shape }] = columns;
+  const dateOrder = options.dateOrder ?? findDateOrder(sample);
+  const lacksHours = sample.some((cell) => MINUTES_AND_SECONDS.test(cell));
+  const clock = !shape?.hasDate
+    ? plainClock(columns, false, unwrapping(lacksHours ? HOUR_MS : DAY_MS))
+    : columns.some((column) => column.shape?.hasZone)
+      ? plainClock(columns, true, (sum) => sum)
+      : localClock(columns, (sum) => sum, options);
+  const [, guess] = DOUBTFUL_STAMPS.find(([spelling]) => spelling.test(sample[0])) ?? [];
+  if (guess && !options.dateOrder) clock.assumptions.push(`The stamps in ${excerpt(text)} are taken ${guess}.`);
+  return { ...clock, dateOrder };
 }
 
-function acrossMidnight(): (timeOfDayMs: number) => number {
-  let dayMs = 0;
+/** For a clock that starts again after each day, or each hour. */
+function unwrapping(turnMs: number): (shownMs: number) => number {
+  let passedMs = 0;
   let previousMs = 0;
-  return (timeOfDayMs) => {
-    if (timeOfDayMs < previousMs - DAY_MS / 2) dayMs += DAY_MS;
-    if (!Number.isNaN(timeOfDayMs)) previousMs = timeOfDayMs;
-    return dayMs + timeOfDayMs;
+  return (shownMs) => {
+    if (shownMs < previousMs - turnMs / 2) passedMs += turnMs;
+    if (!Number.isNaN(shownMs)) previousMs = shownMs;
+    return passedMs + shownMs;
   };
 }

@@ -3,15 +3,31 @@ import { InputError } from '../../../../streams/model/input-error.js';
 import { HOUR_MS, MINUTE_MS } from '../../../../streams/model/time.js';
 import { excerpt } from '../summary.js';
 
-export type DateOrder = 'dmy' | 'mdy';
+export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
-const DATE = String.raw`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[ -][a-z]{3,9}[ -]\d{2,4}|[a-z]{3,9} \d{1,2},? \d{4}`;
+const DATE = String.raw`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[ /-][a-z]{3,9}[ /-]\d{2,4}|[a-z]{3,9} \d{1,2},? \d{4}`;
 const TIME = String.raw`(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d?(?:[.,:]\d+)?))?`;
 const ZONE = String.raw`(?<zone>Z|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|UTC|GMT)`;
 const STAMP = new RegExp(`^(?:(?<date>${DATE})(?:$|[T_-]|,? +))?(?:${TIME} ?(?<half>[AP]M)? ?${ZONE}?)?$`, 'i');
 
+/** What a spreadsheet saves of a stamp with fractions of a second, unless its format is changed. */
+export const MINUTES_AND_SECONDS = /^\d\d:\d\d[.,]\d+$/;
+/** Turns rarer spellings into those above, in this order. */
+const RESPELLINGS: [RegExp, string][] = [
+  [MINUTES_AND_SECONDS, '0:$&'],
+  [/^'|^="|"$|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +|日|(?<=\.) (?=\d)/gi, ''],
+  [/\s+/g, ' '],
+  [/[年月]/g, '-'],
+  [/([ap])\.m\.$/i, '$1M'],
+  [/^([a-z]{3} \d\d?) (\S+) (\d{4})$/i, '$1 $3 $2'],
+  [/^((?:19|20)\d\d)([01]\d)([0-3]\d)(?:[T _]|(?=\d{6}$))/, '$1-$2-$3 '],
+  [/^([\d/.-]{8,10})[T _](\d\d)[.-]?(\d\d)[.-]?(\d\d)/, '$1 $2:$3:$4'],
+];
+/** Spares the many cells that hold a reading from being respelled. */
+const MAY_BE_A_STAMP = /\d:\d|\d[T _]\d|^\d{14}$/;
+
 const NAMED_MONTH_FORMATS = ['d MMM yyyy', 'd MMMM yyyy', 'd MMM yy', 'MMM d yyyy', 'MMMM d yyyy'];
-const NUMERIC_FORMATS = { dmy: ['d M yyyy', 'd M yy'], mdy: ['M d yyyy', 'M d yy'] };
+const NUMERIC_FORMATS = { dmy: ['d M yyyy', 'd M yy'], mdy: ['M d yyyy', 'M d yy'], ymd: ['yy M d'] };
 const YEAR_LAST = /^(\d{1,2})([-/.])(\d{1,2})[-/.]\d+/;
 
 export interface StampShape {
@@ -25,22 +41,27 @@ export interface Stamp {
   /** Since 1970, or since midnight when there is no date. In UTC if the stamp has a zone, else as its clock read. */
   minuteMs: number;
   secondMs: number;
-  /** Where the seconds stand in the text. With none, it is the empty stretch at its end. */
+  /** Where the seconds stand in the text. If there are none or they are not known, it is the empty stretch at its end. */
   secondsAt: [number, number];
 }
 
-function partsOf(cell: string): Record<string, string | undefined> | undefined {
-  return cell === '' ? undefined : STAMP.exec(cell)?.groups;
+function partsOf(stamp: string): Record<string, string | undefined> | undefined {
+  return stamp === '' ? undefined : STAMP.exec(stamp)?.groups;
+}
+
+function respelled(cell: string): string {
+  if (!MAY_BE_A_STAMP.test(cell) || STAMP.test(cell)) return cell;
+  return RESPELLINGS.reduce((text, [spelling, usual]) => text.replace(spelling, usual), cell);
 }
 
 export function stampShape(cell: string): StampShape | undefined {
-  const parts = partsOf(cell);
+  const parts = partsOf(respelled(cell));
   return parts && { hasDate: !!parts.date, hasTime: !!parts.hour, hasZone: !!parts.zone };
 }
 
 /** The shape of a column's stamps, if it holds mostly stamps. Spreadsheets leave the time out at midnight. */
 export function commonShape(cells: readonly string[]): StampShape | undefined {
-  const filled = cells.filter((cell) => cell !== '');
+  const filled = cells.filter((cell) => cell !== '').map(respelled);
   const stamps = filled.filter((cell) => STAMP.test(cell));
   if (stamps.length * 2 < filled.length) return undefined;
   return stampShape(stamps.find((stamp) => stamp.includes(':')) ?? stamps[0] ?? '');
@@ -50,7 +71,8 @@ export function commonShape(cells: readonly string[]): StampShape | undefined {
 export function stampParser(order: DateOrder): (cell: string) => Stamp | undefined {
   let last = { date: '', ms: 0 };
   return (cell) => {
-    const parts = partsOf(cell);
+    const usual = respelled(cell);
+    const parts = partsOf(usual);
     if (!parts) return undefined;
     const { date = '', hour = '0', minute = '0', second = '', half, zone } = parts;
     if (date !== last.date) last = { date, ms: date === '' ? 0 : parseDate(date, order) };
@@ -58,6 +80,7 @@ export function stampParser(order: DateOrder): (cell: string) => Stamp | undefin
     const secondMs = Number(second.replace(/[,:]/, '.')) * 1000;
     if (Number.isNaN(last.ms) || (date && hours > 24) || Number(minute) > 59 || secondMs >= 61_000) return undefined;
     const minuteMs = last.ms + hours * HOUR_MS + Number(minute) * MINUTE_MS - zoneOffsetMs(zone);
+    if (usual !== cell) return { minuteMs: minuteMs + secondMs, secondMs: 0, secondsAt: [cell.length, cell.length] };
     const secondsFrom = second ? cell.indexOf(':') + ':00:'.length : cell.length;
     return { minuteMs, secondMs, secondsAt: [secondsFrom, secondsFrom + second.length] };
   };
@@ -80,7 +103,7 @@ function zoneOffsetMs(zone = ''): number {
 
 /** Whether day or month comes first, going by a sample of stamps. Dates with dots always have the day first. */
 export function findDateOrder(cells: readonly string[]): DateOrder {
-  const dates = cells.map((cell) => YEAR_LAST.exec(cell)).filter((date) => date !== null);
+  const dates = cells.map((cell) => YEAR_LAST.exec(respelled(cell))).filter((date) => date !== null);
   if (dates.some((date) => Number(date[3]) > 12)) return 'mdy';
   if (dates.length === 0 || dates.some((date) => Number(date[1]) > 12 || date[2] === '.')) return 'dmy';
   throw new InputError(
