@@ -8,7 +8,7 @@ import { createAdminToken, findAdminToken } from '../config/admin-token.js';
 import type { Config } from '../config/schema.js';
 import { type Service, startService } from '../runtime/service.js';
 import { openStores, type Stores } from './adapters.js';
-import { openDeflectionPool } from './deflection-pool.js';
+import { openStagePool } from './stage-pool.js';
 import { uploadRoute } from './upload-route.js';
 
 /** The embedded mode listens only once it has replayed its log, unless that takes longer than this. */
@@ -34,7 +34,7 @@ export async function launch(config: Config, options: LaunchOptions = {}): Promi
   const logger = pino({ level: config.logLevel }, process.stderr);
   const stores = await openStores(config, logger);
   const { adminToken = adminTokenFor(config, stores), extraRoutes = [] } = options;
-  const service = await startService({ config, ...stores, send, openDeflectionPool, logger });
+  const service = await startService({ config, ...stores, send, openStagePool, logger });
   const { SPANWATCH_VIEWER_TOKEN: viewer, SPANWATCH_OPERATOR_TOKEN: operator } = process.env;
   const fixedTokens = { admin: adminToken, operator, viewer };
   const app = await createApp({ service, fixedTokens, logger, extraRoutes: [uploadRoute, ...extraRoutes] });

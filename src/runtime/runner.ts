@@ -70,7 +70,7 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
     const result: BatchResult = { records: [], onceSaved: [], created: [], readings: 0, failures: [] };
     const known = this.running.size;
     const asked = new Set<string>();
-    for (const record of records) {
+    for (const record of byStructure(records)) {
       try {
         this.take(record, settings, asked, result);
       } catch (error) {
@@ -80,8 +80,8 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
         result.failures.push({ key: record.key, reason, ourFault });
         result.records.push(deadLetter(STAGE_TOPICS[this.binding.name], record, error));
       }
-      this.lastOffset = record.offset;
     }
+    this.lastOffset = records.at(-1)?.offset ?? this.lastOffset;
     for (const [structure, running] of this.running) {
       if (running.outputs.length === 0) continue;
       // News is reported at once, and ahead of its audit entry, so that whoever waits on that sees its effect.
@@ -227,6 +227,19 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
   private statusRecord(structure: string, document: string, record: StatusRecord): NewRecord {
     return { topic: 'status', key: `${structure}/${this.binding.name}/${document}`, value: encodePacked(record) };
   }
+}
+
+/** Each structure's records together, so that its state is still in the cache for the next. None passes a tick. */
+function byStructure(records: LogRecord[]): LogRecord[] {
+  const runs: LogRecord[][] = [];
+  const open = new Map<string, LogRecord[]>();
+  for (const record of records) {
+    const run = open.get(record.key) ?? [];
+    if (run.push(record) === 1) runs.push(run);
+    if (record.key === '') open.clear();
+    else open.set(record.key, run);
+  }
+  return runs.flat();
 }
 
 function packed(document: unknown): Uint8Array {

@@ -7,7 +7,7 @@ import type { Metrics } from './metrics.js';
 import { encodeJson, jsonRecord } from './records.js';
 import { isStructureKey, type Runner, type SettingsInForce, settingsFingerprint } from './runner.js';
 import type { SettingsBook } from './settings-book.js';
-import { STAGE_TOPICS, type StageName } from './stages.js';
+import { STAGE_TOPICS, type StageName, TICKED_STAGES } from './stages.js';
 
 const HOUSEKEEPING_MS = 250;
 const CHECKPOINT_MS = 10_000;
@@ -21,7 +21,6 @@ const REPORT_MS_PER_STRUCTURE = 40;
 
 export interface StageWorkerOptions {
   stage: StageName;
-  ticks: boolean;
   book: SettingsBook;
   logger: Logger;
   metrics: Metrics;
@@ -161,9 +160,9 @@ export class StageWorker implements PartitionWorker {
 
   /** Puts the time into the log, and new settings for any structure that lacks them. */
   private async tick(): Promise<void> {
-    const { stage, ticks, book } = this.options;
+    const { stage, book } = this.options;
     // After a failure even a stage with no use for ticks gets one, so that a batch comes and replaces this worker.
-    if (this.failure || (ticks && this.structures.size > 0)) {
+    if (this.failure || (TICKED_STAGES.includes(stage) && this.structures.size > 0)) {
       await this.lease.appendHere(encodeJson({ type: 'tick', nowMs: Date.now() }));
     }
     if (this.failure || this.lag > 0) return;

@@ -17,6 +17,9 @@ export const STAGE_TOPICS = { strain: 'strain', deflection: 'fog', alerting: 'fi
 export type StageName = keyof typeof STAGE_TOPICS;
 export const STAGE_NAMES = Object.keys(STAGE_TOPICS) as StageName[];
 
+/** The stages that need the wall clock. */
+export const TICKED_STAGES: StageName[] = ['strain', 'alerting'];
+
 /** The little that the fleet list needs of a stage's report. */
 export interface Brief {
   status: Status;
@@ -35,8 +38,6 @@ export interface Brief {
 export interface StageBinding<State extends StageState = StageState, Report = unknown> {
   name: StageName;
   stage: Stage<State, never, Output, Report>;
-  /** Whether the stage needs the wall clock. */
-  ticks: boolean;
   decode(bytes: Uint8Array): Input;
   brief?(report: Report): Brief;
   /** Documents beside the report, which are made only when someone asks. */
@@ -46,7 +47,6 @@ export interface StageBinding<State extends StageState = StageState, Report = un
 export const strainBinding: StageBinding<StrainState, StrainReport> = {
   name: 'strain',
   stage: strainStage,
-  ticks: true,
   decode: decodeStrainInput,
   brief: ({ status, reason, lastSampleMs, channels, silent, crack, fatigue }) => ({
     status,
@@ -69,7 +69,6 @@ export function deflectionBinding(stage: DeflectionStage): StageBinding<Deflecti
   return {
     name: 'deflection',
     stage,
-    ticks: false,
     decode: decodeFogInput,
     brief: ({ status, reason, lastPassMs, baseline }) => ({
       status,
@@ -81,5 +80,5 @@ export function deflectionBinding(stage: DeflectionStage): StageBinding<Deflecti
 }
 
 export function alertingBinding(stage: AlertingStage): StageBinding<AlertingState, AlertingReport> {
-  return { name: 'alerting', stage, ticks: true, decode: decodeAlertingInput };
+  return { name: 'alerting', stage, decode: decodeAlertingInput };
 }

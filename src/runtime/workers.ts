@@ -10,9 +10,11 @@ import { deadLetter, jsonRecord, NewerFormatError } from './records.js';
 import { type Runner, StageRunner } from './runner.js';
 import type { SettingsBook } from './settings-book.js';
 import { StageWorker } from './stage-worker.js';
-import { alertingBinding, STAGE_TOPICS, type StageName, strainBinding } from './stages.js';
+import { alertingBinding, STAGE_TOPICS, type StageName } from './stages.js';
 
-/** Where the deflection stage runs: another thread, so that a long pass delays nothing else. */
+export type ThreadedStage = Exclude<StageName, 'alerting'>;
+
+/** Where a stage runs: another thread, so that a backlog or a long pass delays nothing else. */
 export interface RunnerPool {
   open(): Promise<Runner & { release(): void }>;
   close(): Promise<void>;
@@ -24,20 +26,14 @@ export interface WorkerContext {
   /** The stores to write, by the name of each one's consumer group. */
   histories: Map<string, History>;
   send: Send;
-  openDeflectionPool(): RunnerPool;
+  openStagePool(stage: ThreadedStage): RunnerPool;
   logger: Logger;
   metrics: Metrics;
 }
 
 export const WORKER_ROLES: Record<Exclude<Role, 'api'>, (context: WorkerContext) => Promise<Reader[]>> = {
-  strain: async (context) => [
-    await consumeStage(context, 'strain', strainBinding.ticks, async () => new StageRunner(strainBinding)),
-  ],
-  fog: async (context) => {
-    const pool = context.openDeflectionPool();
-    const reader = await consumeStage(context, 'deflection', false, () => pool.open());
-    return [{ problem: () => reader.problem(), stop: () => reader.stop().finally(() => pool.close()) }];
-  },
+  strain: async (context) => [await consumeInThread(context, 'strain')],
+  fog: async (context) => [await consumeInThread(context, 'deflection')],
   alerting: async (context) => [await startAlerting(context)],
   writer: (context) => Promise.all(Array.from(context.histories, (entry) => startWriter(context, ...entry))),
 };
@@ -49,7 +45,6 @@ interface StageReader<OwnRunner> extends Reader {
 async function consumeStage<OwnRunner extends Runner & { release?(): void }>(
   context: WorkerContext,
   stage: StageName,
-  ticks: boolean,
   openRunner: () => Promise<OwnRunner>,
   onBatch?: () => void,
 ): Promise<StageReader<OwnRunner>> {
@@ -61,7 +56,7 @@ async function consumeStage<OwnRunner extends Runner & { release?(): void }>(
       workers.delete(worker);
       runner.release?.();
     };
-    const worker = new StageWorker(lease, runner, { ...context, stage, ticks, structureCount, onBatch, onClosed });
+    const worker = new StageWorker(lease, runner, { ...context, stage, structureCount, onBatch, onClosed });
     await worker.start().catch((error) => {
       onClosed();
       throw error;
@@ -77,6 +72,12 @@ async function consumeStage<OwnRunner extends Runner & { release?(): void }>(
     );
   };
   return { workers, problem, stop: () => reader.stop() };
+}
+
+async function consumeInThread(context: WorkerContext, stage: ThreadedStage): Promise<Reader> {
+  const pool = context.openStagePool(stage);
+  const reader = await consumeStage(context, stage, () => pool.open());
+  return { problem: () => reader.problem(), stop: () => reader.stop().finally(() => pool.close()) };
 }
 
 async function startAlerting(context: WorkerContext): Promise<Reader> {
@@ -97,7 +98,7 @@ async function startAlerting(context: WorkerContext): Promise<Reader> {
     onFailure: (error) => logger.error({ err: error }, 'The result of a delivery could not be stored'),
   });
   const open = async (): Promise<StageRunner<AlertingState>> => new StageRunner<AlertingState>(binding);
-  reader = await consumeStage(context, 'alerting', binding.ticks, open, dispatcher.wake);
+  reader = await consumeStage(context, 'alerting', open, dispatcher.wake);
   const { problem, stop } = reader;
   return { problem, stop: () => dispatcher.stop().finally(stop) };
 }

@@ -100,7 +100,18 @@ export function reportGauge(
   };
 }
 
+/** Settings are replaced and never changed, so each curve is worked out once and not for every window. */
+const details = new WeakMap<StructureSettings, Map<string, Detail>>();
+
 export function detailOf(settings: StructureSettings, channel: string): Detail {
+  const known = details.get(settings) ?? new Map<string, Detail>();
+  if (known.size === 0) details.set(settings, known);
+  const detail = known.get(channel) ?? workOutDetail(settings, channel);
+  known.set(channel, detail);
+  return detail;
+}
+
+function workOutDetail(settings: StructureSettings, channel: string): Detail {
   const own = settingsOfGauge(settings, channel).fatigue;
   const shared = settings.fatigue;
   const category = own.category ?? shared.category;

@@ -52,7 +52,7 @@ export function inUnitsOf(curve: SnCurve, unit: number): SnCurve {
 }
 
 export function sameCurve(a: SnCurve | undefined, b: SnCurve | undefined): boolean {
-  if (!a || !b) return a === b;
+  if (!a || !b || a === b) return a === b;
   return (Object.keys(a) as (keyof SnCurve)[]).every((key) => a[key] === b[key]);
 }
 

@@ -63,9 +63,12 @@ export function copyBlock(block: Block, channels: readonly string[] = block.chan
   const { startMs, sampleRateHz, length } = block;
   const size = channels.length * length;
   const values = spare?.length === size ? spare : new Float64Array(size);
-  for (let column = 0; column < channels.length; column++) {
-    const source = channels === block.channels ? column : block.channels.indexOf(channels[column]);
-    values.set(columnOf(block, source), column * length);
+  if (channels === block.channels && block.stride === length) values.set(block.values.subarray(0, size));
+  else {
+    for (let column = 0; column < channels.length; column++) {
+      const source = channels === block.channels ? column : block.channels.indexOf(channels[column]);
+      values.set(columnOf(block, source), column * length);
+    }
   }
   return { startMs, sampleRateHz, channels, length, stride: length, values };
 }

@@ -37,7 +37,10 @@ export function extend(extent: Extent, values: Float64Array): Extent {
 
 /** Most readings are valid and set no record. This adds those up four at a time, and returns where it had to stop. */
 function sumWithin(extent: Extent, values: Float64Array, from: number): number {
-  let { min, max, sum } = extent;
+  // Without the plus signs V8 may keep these boxed.
+  const min = +extent.min;
+  const max = +extent.max;
+  let sum = +extent.sum;
   let i = from;
   for (; i + 3 < values.length; i += 4) {
     const a = values[i];

@@ -2,7 +2,7 @@ import type { Broker } from 'kafkajs';
 import { type Batch, splitBatches } from './batches.js';
 import { Decoder, protocolError, sendFetch } from './internals.js';
 
-const PARTITION_BYTES = 2 ** 20;
+const PARTITION_BYTES = 2 ** 21;
 const REPLY_BYTES = 16 * 2 ** 20;
 
 export interface Place {

@@ -8,7 +8,7 @@ import type { Fetched, Place } from './fetch.js';
 /** Fetching pauses while this much waits to be read. */
 const PREFETCH_BYTES = 2 ** 20;
 /** A read is kept short, so that processing it does not hold up the event loop. */
-const READ_BYTES = 2 ** 19;
+const READ_BYTES = 2 ** 21;
 const READ_MESSAGES = 500;
 
 export interface Read {

@@ -14,7 +14,7 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
   }
   state.latestMs = window.endMs;
   noteUnresponsive(state, window);
-  const gauges = window.channels.map((channel) => gaugeNumber(state, channel));
+  const gauges = numberGauges(state, window.channels);
   if (window.rows === 0 || gauges.length < 2) return;
   const added = segmentOf(window.startMs, window.endMs, gauges, window.values, window.rows);
   state.block = state.block ? asOneBlock(merge([state.block, added])) : added;
@@ -51,9 +51,11 @@ function noteExtremes(state: CrackState, gauges: number[], moments: number[][]):
   else state.extremes = { gauges, moments: [...moments] };
 }
 
-function gaugeNumber({ channels }: CrackState, channel: string): number {
-  const known = channels.indexOf(channel);
-  return known >= 0 ? known : channels.push(channel) - 1;
+function numberGauges({ channels }: CrackState, present: string[]): number[] {
+  return present.map((channel, place) => {
+    const known = channels[place] === channel ? place : channels.indexOf(channel);
+    return known >= 0 ? known : channels.push(channel) - 1;
+  });
 }
 
 function noteUnresponsive({ unresponsiveSinceMs }: CrackState, window: NormalisedWindow): void {

@@ -11,7 +11,7 @@ export function dot(a: Float64Array, aStart: number, b: Float64Array, bStart: nu
   return even + odd + (i < length ? a[aStart + i] * b[bStart + i] : 0);
 }
 
-/** The dot products of one row of `a` with the first `count` rows of `b`. Four at a time halves the reads. */
+/** The dot products of one row of `a` with the first `count` rows of `b`. */
 export function dotRows(
   a: Float64Array,
   row: number,
@@ -21,33 +21,79 @@ export function dotRows(
   into: Float64Array,
   at: number,
 ): void {
-  const start = row * length;
-  let next = 0;
-  for (; next + 3 < count; next += 4) {
-    let first = 0;
-    let second = 0;
-    let third = 0;
-    let fourth = 0;
-    for (let i = 0, j = next * length; i < length; i++, j++) {
-      const value = a[start + i];
-      first += value * b[j];
-      second += value * b[j + length];
-      third += value * b[j + 2 * length];
-      fourth += value * b[j + 3 * length];
-    }
-    into[at + next] = first;
-    into[at + next + 1] = second;
-    into[at + next + 2] = third;
-    into[at + next + 3] = fourth;
-  }
-  for (; next < count; next++) into[at + next] = dot(a, start, b, next * length, length);
+  for (let next = 0; next < count; next++) into[at + next] = dot(a, row * length, b, next * length, length);
 }
 
-/** The product of any matrix and a symmetric one. */
+/**
+ * The dot products of each of `size` rows of `a` with each of `b`. Of an array with itself only the lower triangle is
+ * filled.
+ */
+export function dotAllRows(a: Float64Array, b: Float64Array, size: number, into: Float64Array): Float64Array {
+  const length = (a.length / size) | 0;
+  if (size < 3) {
+    for (let row = 0; row < size; row++) dotRows(a, row, b, size, length, into, row * size);
+    return into;
+  }
+  for (let row = 0; row < size; row += 3) {
+    for (let column = 0; column < (a === b ? row + 1 : size); column += 3) {
+      // The last tile overlaps the one before it.
+      dotTile(a, Math.min(row, size - 3), b, Math.min(column, size - 3), length, size, into);
+    }
+  }
+  return into;
+}
+
+/** Three rows by three, which takes a third of the reads. */
+function dotTile(
+  a: Float64Array,
+  row: number,
+  b: Float64Array,
+  column: number,
+  length: number,
+  size: number,
+  into: Float64Array,
+): void {
+  let p0 = 0;
+  let p1 = 0;
+  let p2 = 0;
+  let q0 = 0;
+  let q1 = 0;
+  let q2 = 0;
+  let r0 = 0;
+  let r1 = 0;
+  let r2 = 0;
+  const twice = 2 * length;
+  for (let i = row * length, j = column * length, end = i + length; i < end; i++, j++) {
+    const p = a[i];
+    const q = a[(i + length) | 0];
+    const r = a[(i + twice) | 0];
+    let other = b[j];
+    p0 += p * other;
+    q0 += q * other;
+    r0 += r * other;
+    other = b[(j + length) | 0];
+    p1 += p * other;
+    q1 += q * other;
+    r1 += r * other;
+    other = b[(j + twice) | 0];
+    p2 += p * other;
+    q2 += q * other;
+    r2 += r * other;
+  }
+  putThree(into, row * size + column, p0, p1, p2);
+  putThree(into, (row + 1) * size + column, q0, q1, q2);
+  putThree(into, (row + 2) * size + column, r0, r1, r2);
+}
+
+function putThree(into: Float64Array, at: number, first: number, second: number, third: number): void {
+  into[at] = first;
+  into[at + 1] = second;
+  into[at + 2] = third;
+}
+
+/** The product of any matrix and another, symmetric one. */
 export function multiply(left: Float64Array, symmetric: Float64Array, size: number): Float64Array {
-  const product = new Float64Array(size * size);
-  for (let row = 0; row < size; row++) dotRows(left, row, symmetric, size, size, product, row * size);
-  return product;
+  return dotAllRows(left, symmetric, size, new Float64Array(size * size));
 }
 
 /** Replaces row `target` with `(target - factor * source) * scale`. */

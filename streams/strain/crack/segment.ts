@@ -1,11 +1,12 @@
-import { dot, dotRows, sumOf } from './matrix.js';
+import { lender } from '../../model/lender.js';
+import { dotAllRows, sumOf } from './matrix.js';
 import { largest, type Swing } from './swings.js';
 
 /** All that the detector keeps of a stretch of time: sums of products between the gauges that were sound throughout. */
 export interface Segment {
   fromMs: number;
   toMs: number;
-  /** Ascending gauge numbers. */
+  /** Ascending gauge numbers. Segments share the list, so it is never changed. */
   gauges: number[];
   /** The lower triangle, row after row, in microstrain². */
   products: Float32Array;
@@ -25,6 +26,8 @@ const CENTRED_BELOW = 0.3;
 /** A lift lasts for about three loaded blocks. */
 const LEAST_BRISKNESS = 1 / 3;
 
+const borrowMatrix = lender(Float64Array);
+
 /** Where the product of a segment's `a`th and `b`th gauges is kept. */
 export function productIndex(a: number, b: number): number {
   return a > b ? (a * (a + 1)) / 2 + b : (b * (b + 1)) / 2 + a;
@@ -32,18 +35,21 @@ export function productIndex(a: number, b: number): number {
 
 /** One window as a segment. `values` holds `rows` readings for each of `gauges`, which may come in any order. */
 export function segmentOf(fromMs: number, toMs: number, gauges: number[], values: Float64Array, rows: number): Segment {
+  const size = gauges.length;
+  const square = dotAllRows(values, values, size, borrowMatrix(size * size));
   const sums = gauges.map((_, c) => sumRow(values, c * rows, rows));
   const slowSquares = sumOf(sums, (sum) => sum * sum) / rows;
+  let squares = 0;
+  for (let a = 0; a < size; a++) squares += square[a * size + a];
   // Under brisk loading the means hold little but the filter's memory of any step, as when a member gives way.
-  const centring = slowSquares < CENTRED_BELOW * dot(values, 0, values, 0, values.length) ? 1 / rows : 0;
-  const products = new Float32Array(productIndex(gauges.length, 0));
-  const row = new Float64Array(gauges.length);
-  for (let a = 0, next = 0; a < gauges.length; a++) {
-    dotRows(values, a, values, a + 1, rows, row, 0);
-    for (let b = 0; b <= a; b++) products[next++] = row[b] - centring * sums[a] * sums[b];
+  const centring = slowSquares < CENTRED_BELOW * squares ? 1 / rows : 0;
+  const products = new Float32Array(productIndex(size, 0));
+  for (let a = 0, next = 0; a < size; a++) {
+    for (let b = 0; b <= a; b++) products[next++] = square[a * size + b] - centring * sums[a] * sums[b];
   }
-  const slowLoad = slowSquares / gauges.length;
+  const slowLoad = slowSquares / size;
   const asGiven = asOneBlock({ fromMs, toMs, gauges, products, rows, load: 0, loadSquares: 0, slowLoad });
+  if (gauges.every((gauge, at) => at === 0 || gauge > gauges[at - 1])) return asGiven;
   return restrict(
     asGiven,
     gauges.toSorted((a, b) => a - b),
@@ -56,12 +62,13 @@ function sumRow(values: Float64Array, start: number, length: number): number {
   return sum;
 }
 
-/** Makes a segment count as a single loading, however it was put together. */
+/** Makes a new segment count as a single loading, however it was put together. */
 export function asOneBlock(segment: Segment): Segment {
   let squares = 0;
   for (let a = 0; a < segment.gauges.length; a++) squares += segment.products[productIndex(a, a)];
-  const load = squares / Math.max(1, segment.gauges.length);
-  return { ...segment, load, loadSquares: load * load };
+  segment.load = squares / Math.max(1, segment.gauges.length);
+  segment.loadSquares = segment.load * segment.load;
+  return segment;
 }
 
 /** A gauge's sum of squares, or NaN if the segment lacks it. */
@@ -77,7 +84,7 @@ export function peakRms(segment: Segment): number {
 }
 
 export function sameGauges(a: readonly number[], b: readonly number[]): boolean {
-  return a.length === b.length && a.every((gauge, i) => gauge === b[i]);
+  return a === b || (a.length === b.length && a.every((gauge, i) => gauge === b[i]));
 }
 
 export function hasGauges(segment: Segment, gauges: readonly number[]): boolean {
@@ -112,7 +119,7 @@ export function merge(segments: readonly Segment[]): Segment {
   const sum = {
     fromMs: Infinity,
     toMs: -Infinity,
-    gauges: [...gauges],
+    gauges,
     products,
     rows: 0,
     load: 0,
@@ -120,8 +127,7 @@ export function merge(segments: readonly Segment[]): Segment {
     slowLoad: 0,
   };
   for (const segment of segments) {
-    const added = restrict(segment, gauges).products;
-    for (let i = 0; i < products.length; i++) products[i] += added[i];
+    addInto(products, restrict(segment, gauges).products);
     sum.fromMs = Math.min(sum.fromMs, segment.fromMs);
     sum.toMs = Math.max(sum.toMs, segment.toMs);
     sum.rows += segment.rows;
@@ -130,6 +136,10 @@ export function merge(segments: readonly Segment[]): Segment {
     sum.loadSquares += segment.loadSquares;
   }
   return sum;
+}
+
+function addInto(sums: Float32Array, added: Float32Array): void {
+  for (let i = 0; i < sums.length; i++) sums[i] += added[i];
 }
 
 /** The sum of some segments that is to be stored, and so keeps swings. */
@@ -143,9 +153,11 @@ export function mergeToKeep(segments: readonly Segment[]): Segment {
 export function capLoad(segment: Segment, load: number): Segment {
   if (segment.load <= load) return segment;
   const weight = load / segment.load;
+  const products = segment.products.slice();
+  for (let i = 0; i < products.length; i++) products[i] *= weight;
   return {
     ...segment,
-    products: segment.products.map((product) => product * weight),
+    products,
     rows: segment.rows * weight,
     slowLoad: segment.slowLoad * weight,
     load,

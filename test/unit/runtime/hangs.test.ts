@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { pino } from 'pino';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { LmdbLog } from '../../../src/adapters/lmdb/log.js';
-import { openDeflectionPool } from '../../../src/cli/deflection-pool.js';
+import { openStagePool } from '../../../src/cli/stage-pool.js';
 import { WORK_LIMITS } from '../../../src/runtime/watchdog.js';
 import { scratchFolder, until } from '../../support/service.js';
 
@@ -29,7 +29,7 @@ test.each([
   ['hangs', 'snapshot', 'hung'],
   ['dies', 'fingerprints', 'out of memory'],
 ] as const)('a deflection thread that %s fails its runners, and a new one takes over', async (_, method, reason) => {
-  const pool = openDeflectionPool(pathToFileURL('test/support/faulty-thread.mjs'));
+  const pool = openStagePool('deflection', pathToFileURL('test/support/faulty-thread.mjs'));
   onTestFinished(() => pool.close());
   const [first, second] = [await pool.open(), await pool.open()];
   await expect(first[method]()).rejects.toThrow(reason);
