@@ -1,4 +1,6 @@
+import type { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
+import { setImmediate as yieldToLoop } from 'node:timers/promises';
 import type * as tfCore from '@tensorflow/tfjs-core';
 import { InputError } from '../../../streams/model/input-error.js';
 
@@ -11,14 +13,30 @@ export interface Backend {
 }
 
 const require = createRequire(import.meta.url);
+const ERROR_EVENTS = ['uncaughtException', 'unhandledRejection'];
 
 export async function loadWasm(): Promise<Backend> {
   const tf: Tf = require('@tensorflow/tfjs-core');
   // Its warnings, such as those for a second copy inside tfjs-node, are nothing that a user can act on.
   tf.enableProdMode();
   require('@tensorflow/tfjs-backend-wasm');
-  if (!(await tf.setBackend('wasm'))) throw new Error("TensorFlow.js's WASM backend did not start");
+  if (!(await leavingErrorsAlone(() => tf.setBackend('wasm')))) {
+    throw new Error("TensorFlow.js's WASM backend did not start");
+  }
   return { name: 'wasm', tf };
+}
+
+/** The WASM module listens for every uncaught error and throws it again, which ends a program that handles its own. */
+async function leavingErrorsAlone<Result>(start: () => Promise<Result>): Promise<Result> {
+  // The caller may be about to add its own.
+  await yieldToLoop();
+  const events: EventEmitter = process;
+  const before = ERROR_EVENTS.flatMap((event) => events.listeners(event));
+  const result = await start();
+  for (const event of ERROR_EVENTS) {
+    for (const listener of events.listeners(event)) if (!before.includes(listener)) events.off(event, listener as never);
+  }
+  return result;
 }
 
 /** Throws unless the optional package is installed and works: on Node 24 it loads, and then fails at first use. */

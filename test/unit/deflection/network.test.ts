@@ -13,9 +13,16 @@ import { createRandom } from '../../../src/simulate/random.js';
 import { largestDifference, noiseSeries, stackWindows } from '../../support/deflection.js';
 import { scratchFolder } from '../../support/service.js';
 
+const errorListeners = () => [process.listeners('uncaughtException'), process.listeners('unhandledRejection')];
+const ownListeners = errorListeners();
 const { tf } = await loadWasm();
+const listenersOnceLoaded = errorListeners();
 const shipped = readModel(SHIPPED_MODEL);
 const { weights } = shipped;
+
+it("leaves a program's handling of errors as it was", () => {
+  expect(listenersOnceLoaded).toEqual(ownListeners);
+});
 
 it("has the 40,972 parameters of the paper's Table 2", () => {
   expect(parametersOf(weights).reduce((sum, { length }) => sum + length, 0)).toBe(40_972);
