@@ -9,6 +9,8 @@ import { SEVERITIES } from '../../streams/model/settings/alerts.js';
 import { Lane, type Send } from './lane.js';
 
 const POLL_MS = 250;
+/** Each result wakes the dispatcher, so looking through a long outbox is held to one part in this many of the time. */
+const LOOK_SHARE = 20;
 /** A lane looks at the outbox again this often, so that an urgent alert does not queue behind a backlog. */
 const ROUND_MS = 1000;
 /** A result that has not come back through the log by then belongs to a structure that moved to another worker. */
@@ -45,8 +47,11 @@ class OutboxDispatcher implements Dispatcher {
   private readonly rounds = new Map<string, Promise<void>>();
   /** Attempts made, with their times. The outbox shows them as still due until their results come back. */
   private readonly attempted = new Map<string, number>();
+  private readonly storing = new Set<Promise<void>>();
   private readonly poll = setInterval(() => this.wake(), POLL_MS);
   private readonly abandon = new AbortController();
+  private nextLookMs = 0;
+  private nextLook?: NodeJS.Timeout;
   private stopped = false;
 
   constructor(private readonly options: DispatcherOptions) {
@@ -55,7 +60,15 @@ class OutboxDispatcher implements Dispatcher {
   }
 
   readonly wake = (): void => {
-    if (this.stopped) return;
+    if (this.stopped || this.nextLook) return;
+    const waitMs = this.nextLookMs - performance.now();
+    if (waitMs > 0) this.nextLook = setTimeout(() => this.look(), waitMs);
+    else this.look();
+  };
+
+  private look(): void {
+    this.nextLook = undefined;
+    const startedMs = performance.now();
     const due = this.dueByTarget();
     const targets = new Map(this.options.targets().map((target) => [target.id, target]));
     for (const id of this.lanes.keys()) if (!targets.has(id)) this.lanes.delete(id);
@@ -63,16 +76,19 @@ class OutboxDispatcher implements Dispatcher {
       const jobs = this.rounds.has(id) ? [] : this.jobsFor(targets.get(id), due.get(id) ?? []);
       if (jobs.length > 0) this.rounds.set(id, this.runRound(id, jobs));
     }
-  };
+    this.nextLookMs = startedMs + LOOK_SHARE * (performance.now() - startedMs);
+  }
 
   /** Lets requests in flight finish, since cutting one short means sending it again after the restart. */
   readonly stop = async (): Promise<void> => {
     this.stopped = true;
     clearInterval(this.poll);
+    clearTimeout(this.nextLook);
     const finished = Promise.all(this.rounds.values());
     await Promise.race([finished, sleep(STOP_GRACE_MS, undefined, { ref: false })]);
     this.abandon.abort();
     await finished;
+    await Promise.all(this.storing);
   };
 
   private dueByTarget(): Map<string, Delivery[]> {
@@ -96,7 +112,7 @@ class OutboxDispatcher implements Dispatcher {
     if (!target) {
       const removed: SendResult = { outcome: 'rejected', detail: 'the target was removed' };
       const stranded = due.filter(({ queuedMs }) => Date.now() - queuedMs > UNKNOWN_TARGET_WAIT_MS);
-      return stranded.map((delivery) => () => this.record(delivery, removed));
+      return stranded.map((delivery) => async () => this.record(delivery, removed));
     }
     const lane = this.laneOf(target);
     const deliveries = due.filter(({ notice }) => lane.accepts(notice)).sort(mostUrgentFirst);
@@ -104,7 +120,7 @@ class OutboxDispatcher implements Dispatcher {
     return deliveries.map((delivery) => async () => {
       if (delivery.status !== 'pending' || !lane.accepts(delivery.notice)) return;
       const result = await lane.send(delivery);
-      if (!this.abandon.signal.aborted) await this.record(delivery, result);
+      if (!this.abandon.signal.aborted) this.record(delivery, result);
     });
   }
 
@@ -129,13 +145,16 @@ class OutboxDispatcher implements Dispatcher {
     this.rounds.delete(targetId);
   }
 
-  private async record(delivery: Delivery, result: SendResult): Promise<void> {
+  /** The next notice does not wait for this result to be on disk, so that a burst's results share their writes. */
+  private record(delivery: Delivery, result: SendResult): void {
     const { id, structure, target } = delivery;
     const attempt = { ...result, number: nextAttemptNumber(delivery), atMs: Date.now() };
     if (result.outcome !== 'delivered') {
       this.options.logger.warn({ structure, target, delivery: id, attempt }, 'A notice was not delivered');
     }
-    await this.store(attemptKey(delivery), structure, { type: 'attempt', deliveryId: id, attempt });
+    const stored = this.store(attemptKey(delivery), structure, { type: 'attempt', deliveryId: id, attempt });
+    this.storing.add(stored);
+    stored.then(() => this.storing.delete(stored));
   }
 
   /** While the log cannot be written, it is the result that is tried again, not the page. */

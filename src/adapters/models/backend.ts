@@ -34,7 +34,8 @@ async function leavingErrorsAlone<Result>(start: () => Promise<Result>): Promise
   const before = ERROR_EVENTS.flatMap((event) => events.listeners(event));
   const result = await start();
   for (const event of ERROR_EVENTS) {
-    for (const listener of events.listeners(event)) if (!before.includes(listener)) events.off(event, listener as never);
+    for (const listener of events.listeners(event))
+      if (!before.includes(listener)) events.off(event, listener as never);
   }
   return result;
 }
