@@ -7,6 +7,7 @@ import { RECORD_GAP_MS } from '../../streams/model/strain.js';
 import type { ChannelReport } from '../../streams/strain/report.js';
 import { type StrainOutput, type StrainReport, type StrainState, strainStage } from '../../streams/strain/stage.js';
 import { describeAssumptions, describeSkips } from '../adapters/files/describe.js';
+import { giveBackValues } from '../adapters/files/spare-values.js';
 import type { Source, Survey } from '../adapters/files/survey.js';
 import { type Placed, type Placer, Timeline } from '../adapters/files/timeline.js';
 import { createCalibrator } from './calibration.js';
@@ -26,6 +27,7 @@ export interface AnalysisRequest {
   /** Where the first file with no absolute time starts. */
   startMs?: number;
   progressed?(bytes: number): void;
+  /** The frame's values are overwritten afterwards. */
   onFrame?(frame: StrainFrame, part: Part): void;
   /** `curves` are those of the latest pass. */
   onOutput?(output: StrainOutput, curves?: Curves): void;
@@ -73,6 +75,7 @@ export async function analyze(request: AnalysisRequest): Promise<Analysis> {
         calibrator.apply(item.frame, loggerMs(timeline.placed, item.frame.startMs) ?? placedMs);
         request.onFrame?.(item.frame, part);
         strain?.feed(item);
+        giveBackValues(item.frame.values);
       }
     }
     strain?.feed({ type: 'flush' });

@@ -5,6 +5,7 @@ import type { StructureSettings } from '../../streams/model/settings/index.js';
 import { PAPER_METHODS, type PaperMethod } from '../../streams/strain/paper/method.js';
 import { showProgress } from './progress.js';
 import { withReadingFlags } from './reading-flags.js';
+import { tuneV8 } from './tune-v8.js';
 
 interface AnalyzeFlags {
   baseline?: string[];
@@ -54,7 +55,9 @@ async function runAnalysis(paths: string[], flags: AnalyzeFlags): Promise<void> 
   // The raw count of no readings is no cycles.
   const record = await survey(paths, options, settings.fatigue.gateMicrostrain === 0);
 
-  const progress = showProgress('Analysed', totalBytes(baseline) + totalBytes(record));
+  const bytes = totalBytes(baseline) + totalBytes(record);
+  tuneV8(bytes);
+  const progress = showProgress('Analysed', bytes);
   const request = { baseline, record, structure, settings, startMs, progressed: progress.advance };
   const analysis = flags.method
     ? (await import('../analysis/paper.js')).analyzeByPaper(flags.method, request)

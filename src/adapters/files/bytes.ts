@@ -7,7 +7,7 @@ import { formatOf } from './formats/index.js';
 export const CHUNK_BYTES = 2 ** 18;
 const SIGNATURE_BYTES = 32;
 /** Logger text shrinks 3 to 30 times; gzip can reach 1,000. Small files are harmless at any ratio. */
-const DECOMPRESSION = { ratio: 200, freeBytes: 64 * 2 ** 20 };
+const DECOMPRESSION = { ratio: 200, freeBytes: 2 ** 20 };
 
 export function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
@@ -72,8 +72,8 @@ async function* copies(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
 async function* withWholeSignature(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer, undefined> {
   let head: Buffer | undefined = Buffer.alloc(0);
   for await (const chunk of source) {
-    const piece: Buffer = head ? Buffer.concat([head, chunk]) : chunk;
-    head = head && piece.length < SIGNATURE_BYTES ? piece : undefined;
+    const piece: Buffer = head?.length ? Buffer.concat([head, chunk]) : chunk;
+    head = head && piece.length < SIGNATURE_BYTES ? Buffer.from(piece) : undefined;
     if (!head) yield piece;
   }
   if (head?.length) yield head;

@@ -1,13 +1,15 @@
 import { InputError } from '../../../streams/model/input-error.js';
 import type { ReadOptions } from './options.js';
 import { isPassLayout, PassTable } from './pass-table.js';
+import { giveBackValues } from './spare-values.js';
 import { StrainTable } from './strain-table.js';
 import type { FileSummary, Recorded } from './summary.js';
 import { readLayout } from './table/layout.js';
 import { PADDING_BYTES, RowScanner, type RowSink } from './table/row-scanner.js';
 
 const [CR, LF] = Buffer.from('\r\n');
-const LINE_END = /\r\n?|\n/g;
+const LINE_END = /\r\n?|\n/;
+const GROWTH = 1.25;
 const LONGEST_LINE_BYTES = 2 ** 18;
 /** The header has to lie within the head of the file. */
 const HEAD = { lines: 300, bytes: 2 ** 20 };
@@ -47,7 +49,7 @@ export class RecordingParser {
   write(bytes: Buffer): Recorded[] {
     const length = this.length + bytes.length;
     if (length + PADDING_BYTES > this.buffer.length)
-      this.buffer = Buffer.concat([this.pending], 2 * length + PADDING_BYTES);
+      this.buffer = Buffer.concat([this.pending], Math.ceil(length * GROWTH) + PADDING_BYTES);
     this.buffer.set(bytes, this.length);
     this.length = length;
     if (this.table || this.headIsComplete(bytes)) this.scanWholeLines(false);
@@ -64,7 +66,14 @@ export class RecordingParser {
     const { scanner, sink } = this.scanWholeLines(true);
     if (this.length > 0) scanner.scanUnfinished(this.pending.toString());
     sink.end();
+    this.release();
     return this.take();
+  }
+
+  /** Ends the reading early, and leaves its memory to the next file. */
+  release(): void {
+    if (this.table) giveBackValues(this.table.sink.cells);
+    this.table = undefined;
   }
 
   private get pending(): Buffer {
@@ -101,10 +110,11 @@ export class RecordingParser {
     const { pending, options, summary } = this;
     const starts = lineStarts(pending, HEAD.lines + 1);
     if (atEnd && starts.length <= HEAD.lines) starts.push(pending.length);
-    const lines = starts.slice(1).map((end, i) => {
-      if (end - starts[i] > LONGEST_LINE_BYTES) throw lineTooLong();
-      return pending.toString('utf8', starts[i], end).replace(/^\uFEFF|[\r\n]+$/g, '');
-    });
+    if (starts.some((start, i) => start - starts[i - 1] > LONGEST_LINE_BYTES)) throw lineTooLong();
+    const lines = pending
+      .toString('utf8', 0, starts.at(-1))
+      .replace(/^\uFEFF/, '')
+      .split(LINE_END, starts.length - 1);
     const layout = readLayout(lines, options);
     summary.format = layout.format;
     const emit = (recorded: Recorded): number => this.ready.push(recorded);
@@ -119,8 +129,12 @@ export class RecordingParser {
 
 function lineStarts(bytes: Buffer, most: number): number[] {
   const starts = [0];
-  for (const { index, 0: lineEnd } of bytes.toString('latin1').matchAll(LINE_END)) {
-    if (starts.push(index + lineEnd.length) === most) break;
+  let [cr, lf] = [bytes.indexOf(CR), bytes.indexOf(LF)];
+  while (starts.length < most && (cr >= 0 || lf >= 0)) {
+    const start = 1 + (lf < 0 || (cr >= 0 && cr + 1 < lf) ? cr : lf);
+    starts.push(start);
+    if (cr >= 0 && cr < start) cr = bytes.indexOf(CR, start);
+    if (lf >= 0 && lf < start) lf = bytes.indexOf(LF, start);
   }
   return starts;
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../streams/model/limits.js';
 import { frameEndMs, type StrainFrame, samplesIn } from '../../../streams/model/strain.js';
 import type { ReadOptions } from './options.js';
+import { takeValues } from './spare-values.js';
 import { countSkip, type FileSummary, type Recorded, showInstant } from './summary.js';
 import { isNoDataCode, SMALLEST_NO_DATA_CODE } from './table/cells.js';
 import { type Channel, chooseChannels } from './table/channels.js';
@@ -53,7 +54,7 @@ export class StrainTable implements RowSink {
 
     const blockRows = Math.min(BLOCK_ROWS.most, Math.max(BLOCK_ROWS.fewest, BLOCK_READINGS / this.channels.length));
     this.timesMs = new Float64Array(Math.floor(blockRows / 1000) * 1000);
-    this.cells = new Float64Array(this.timesMs.length * (this.channels.length + columns.length));
+    this.cells = takeValues(this.timesMs.length * (this.channels.length + columns.length));
     this.strays = new StrayFilter(
       (frame) => this.accept(frame),
       (frame) =>

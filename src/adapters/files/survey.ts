@@ -92,6 +92,7 @@ export async function surveyFile(path: string, name: string, options: ReadOption
     const own = { ...options, clockIndex };
     const parser = new RecordingParser(name, own);
     const first = await firstItem(path, parser, own).catch((error) => Promise.reject(inFile(name, error)));
+    parser.release();
     const { kind, absoluteTime } = parser.summary;
     const frame = first?.type === 'frame' ? first.frame : undefined;
     const opening = frame?.channels.map((_, c) => Array.from(channelValues(frame, c).subarray(0, OPENING_ROWS))) ?? [];

@@ -112,7 +112,14 @@ describe('delimited text as people save it', () => {
     ['a spreadsheet', Buffer.from('PK\x03\x04\x14\x00\x06\x00\x08\x00\n'), 'not a text file'],
     ['an endless line', '1'.repeat(2 ** 21), 'longer than'],
     ['gzip that is cut short', gzipSync(CLEAN).subarray(0, 40), 'gzip'],
-    ['a gzip bomb', gzipSync(CLEAN + `${' '.repeat(2 ** 16)}\n`.repeat(1100)), 'times its size'],
+    ['a gzip bomb', gzipSync(CLEAN + '\n'.repeat(2 ** 23)), 'times its size'],
+    [
+      'thousands of gauges of one name',
+      table(`time${',a'.repeat(4000)}`, 2, (i) => `${i}${',1'.repeat(4000)}`),
+      'limit of 256',
+    ],
+    ['an endless name', `time,(${'1/'.repeat(100_000)}\n0,1\n1,2\n`, '128 characters'],
+    ['endless numbers', table('time;a', 3, (i) => `${i};1${'.111'.repeat(60_000)},5`), 'no strain column'],
   ])('refuses %s, and names the cause', async (_, content, cause) => {
     await expect(readAll(content)).rejects.toThrow(new RegExp(`^sample.csv: .*${cause}`));
   });

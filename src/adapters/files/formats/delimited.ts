@@ -120,7 +120,7 @@ function delimiterOfNames(lines: readonly string[]): string {
 /** The delimiter that leaves the largest share of cells readable. */
 function findDelimiter(lines: readonly string[]): string | undefined {
   let best: { delimiter?: string; share: number } = { share: 0 };
-  for (const delimiter of DELIMITERS) {
+  for (const delimiter of DELIMITERS.filter((one) => lines.some((line) => line.includes(one)))) {
     const rows = lines.map((line) => splitCells(line, delimiter)).filter((cells) => cells.some(isValue));
     if (commonest(rows.map((cells) => cells.length)) < 2) continue;
     const shares = rows.map((cells) => cells.filter((cell) => isValue(cell) || isMissing(cell)).length / cells.length);

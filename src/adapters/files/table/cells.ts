@@ -28,6 +28,9 @@ const GROUPED = {
   comma: /^[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?$/,
 };
 
+/** Longer cells are neither numbers nor names with a unit, and some patterns would take minutes over them. */
+export const LONGEST_CELL = 400;
+
 export function isMissing(cell: string): boolean {
   return MISSING.test(cell);
 }
@@ -43,6 +46,7 @@ export function isNoDataCode(value: number): boolean {
 /** Reads a number as people and spreadsheets write it. Anything else gives NaN. */
 export function parseNumber(cell: string, decimal?: DecimalMark): number {
   if (decimal !== 'comma' && PLAIN_NUMBER.test(cell) && !cell.includes(',')) return Number(cell);
+  if (cell.length > LONGEST_CELL || !/\p{N}/u.test(cell)) return Number.NaN;
   let text = cell
     .normalize('NFKC')
     .replace(/[−–]/g, '-')
@@ -55,6 +59,7 @@ export function parseNumber(cell: string, decimal?: DecimalMark): number {
 }
 
 export function isNumber(cell: string): boolean {
+  if (cell.length > LONGEST_CELL) return false;
   return PLAIN_NUMBER.test(cell) || (!cell.includes(':') && !Number.isNaN(parseNumber(cell)));
 }
 

@@ -150,8 +150,9 @@ function isIncredible(sample: readonly string[], { scale }: Unit): boolean {
 }
 
 function uniqueName(name: string, taken: readonly Channel[]): string {
+  let copies = taken.filter(({ column }) => column.name === name).length;
   let unique = name;
-  for (let copy = 2; taken.some((channel) => channel.name === unique); copy++) unique = `${name} #${copy}`;
+  while (taken.some((channel) => channel.name === unique)) unique = `${name} #${Math.max(2, ++copies)}`;
   return unique;
 }
 

@@ -1,3 +1,4 @@
+import { LONGEST_CELL } from './cells.js';
 import { unitNamed } from './units.js';
 
 export interface Heading {
@@ -35,13 +36,19 @@ export const isAxisName = (heading: Heading): boolean => isTimeName(heading) || 
 
 /** The unit that a cell in a row of units gives. */
 export function unitInCell(cell: string): string {
-  const unit = cell.replace(/^[([](.*)[)\]]$/, '$1').trim();
+  const unit = cell
+    .slice(0, LONGEST_CELL)
+    .replace(/^[([](.*)[)\]]$/, '$1')
+    .trim();
   return NO_UNIT.test(unit) ? '' : unit;
 }
 
 /** Splits `SG01 (µm/m)` into name and unit, and leaves `Strain(3)` whole. A row of units overrules the name. */
 export function parseHeading(cell: string, unitCell = ''): Heading {
-  const text = cell.replace(/\p{Cc}/gu, ' ').trim();
+  const text = cell
+    .slice(0, LONGEST_CELL)
+    .replace(/\p{Cc}/gu, ' ')
+    .trim();
   const { name, unit } = splitUnit(text.replace('（', '(').replace('）', ')'));
   return { text, name: name.normalize('NFC'), unit: unitInCell(unitCell) || unit };
 }

@@ -8,7 +8,7 @@ import { commonShape, type StampShape } from '../timing/stamps.js';
 import { type DecimalMark, filledWidth, findDecimalMark, isMissing, splitCells } from './cells.js';
 import { type Heading, isAxisName, isTimeName, parseHeading } from './headings.js';
 
-const SAMPLED_CELLS = 2000;
+const SAMPLED_CELLS = 1000;
 const FEWEST_SAMPLED_ROWS = 24;
 const FEWEST_VALUES_SHARE = 0.1;
 const MOST_COLUMNS = 4096;
@@ -96,20 +96,14 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   };
 }
 
-/** Whether a line among the rows is a header with other columns than the first, as where two files were joined. */
-export function isAnotherHeader(line: string, { columns, delimiter }: Layout): boolean {
-  const cells = headerCells(line, delimiter).join('\n').toLowerCase();
+/** Makes a test for a line among the rows that is a header with other columns, as where two files were joined. */
+export function otherHeaderTest({ columns, delimiter }: Layout): (line: string) => boolean {
+  const squeezed = (names: string[]): string => names.join('').replace(/\s/g, '').toLowerCase();
+  const known = squeezed(columns.map(({ text }) => text));
   const axis = columns.find(isAxisName)?.text.toLowerCase();
-  const squeezed = (names: string): string => names.replace(/\s/g, '');
-  const [first, again] = [
-    columns
-      .map(({ text }) => text)
-      .join('')
-      .toLowerCase(),
-    cells,
-  ].map(squeezed);
-  const names = cells.split('\n').filter(Boolean);
-  return (
-    axis !== undefined && names.length > 1 && names.includes(axis) && !names.some(isValue) && !first.endsWith(again)
-  );
+  return (line) => {
+    if (axis === undefined || !line.toLowerCase().includes(axis)) return false;
+    const names = headerCells(line.toLowerCase(), delimiter).filter(Boolean);
+    return names.length > 1 && names.includes(axis) && !names.some(isValue) && !known.endsWith(squeezed(names));
+  };
 }

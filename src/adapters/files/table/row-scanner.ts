@@ -4,7 +4,7 @@ import { StampReader } from '../timing/stamp-reader.js';
 import type { DateOrder } from '../timing/stamps.js';
 import { BytePattern } from './byte-pattern.js';
 import { filledWidth, hasOpenQuote, isMissing, looksCut, parseNumber, splitCells } from './cells.js';
-import { type Column, isAnotherHeader, type Layout } from './layout.js';
+import { type Column, type Layout, otherHeaderTest } from './layout.js';
 import { NumberScanner } from './number-scanner.js';
 
 const [LF, CR, SPACE, QUOTE] = Buffer.from('\n\r "');
@@ -39,6 +39,7 @@ export class RowScanner {
   private readonly numbers: NumberScanner;
   private readonly stamps: (StampReader | undefined)[];
   private readonly delimiter: number;
+  private readonly isOtherHeader: (line: string) => boolean;
   /** How the last missing reading was marked, since a dead gauge has such a mark in every row. */
   private missingMark = new BytePattern('');
   /** The first cell of the current row that is neither a number nor a known mark for a missing one. */
@@ -60,6 +61,7 @@ export class RowScanner {
     this.stamps = layout.columns.map((column) =>
       stampColumns.includes(column) ? new StampReader(dateOrder, this.delimiter) : undefined,
     );
+    this.isOtherHeader = otherHeaderTest(layout);
     this.line = layout.dataLine;
   }
 
@@ -204,7 +206,7 @@ export class RowScanner {
   }
 
   private skipLine(reason: string, text: string): void {
-    if (reason === TEXT && isAnotherHeader(text, this.layout)) {
+    if (reason === TEXT && this.isOtherHeader(text)) {
       throw new InputError(`the columns change at line ${this.line}, to ${excerpt(text)}. Split the file there.`);
     }
     if (/[^\s,;|"]/.test(text)) countSkip(this.summary, reason, `line ${this.line}: ${excerpt(text)}`);

@@ -8,8 +8,7 @@ import type { Column, Layout } from '../table/layout.js';
 import { unitNamed } from '../table/units.js';
 import { type Cadence, exactCadence, findCadence } from './cadence.js';
 import { localToUtc } from './local-time.js';
-import { StampReader } from './stamp-reader.js';
-import { type DateOrder, findDateOrder, MINUTES_AND_SECONDS } from './stamps.js';
+import { type DateOrder, findDateOrder, MINUTES_AND_SECONDS, parseStamp, stampMs } from './stamps.js';
 
 /** How a row's time is found. */
 export interface Clock {
@@ -112,8 +111,7 @@ export function createClock(layout: Layout, timeColumns: readonly Column[], opti
 
 function sampleSums({ columns, dateOrder }: Clock, layout: Layout): Float64Array {
   if (!dateOrder) return numbersOf(columns[0], layout);
-  const reader = new StampReader(dateOrder);
-  const parts = columns.map((column) => column.sample.map((cell) => reader.read(cell)));
+  const parts = columns.map((column) => column.sample.map((cell) => stampMs(parseStamp(cell, dateOrder))));
   return Float64Array.from(parts[0], (part, row) => part + (parts[1]?.[row] ?? 0));
 }
 
@@ -156,7 +154,7 @@ function plainClock(columns: Column[], absolute: boolean, timeMs: (sum: number) 
 
 function fromOrigin({ origin }: Layout, columns: Column[], msPerCount: number, options: ReadOptions): Clock {
   const order = origin ? (options.dateOrder ?? findDateOrder([origin])) : 'dmy';
-  const localMs = new StampReader(order).read(origin ?? '');
+  const localMs = stampMs(parseStamp(origin ?? '', order));
   if (Number.isNaN(localMs)) return plainClock(columns, false, (sum) => sum * msPerCount);
   const clock = localClock(columns, () => localMs, options);
   const originMs = clock.timeMs(0);

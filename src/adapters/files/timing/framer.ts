@@ -2,6 +2,7 @@ import { InputError } from '../../../../streams/model/input-error.js';
 import { LIMITS } from '../../../../streams/model/limits.js';
 import type { StrainFrame } from '../../../../streams/model/strain.js';
 import { RECORD_GAP_MS } from '../../../../streams/model/strain.js';
+import { takeValues } from '../spare-values.js';
 import { countSkip, type FileSummary, showInstant } from '../summary.js';
 import { type Cadence, findCadence, rowsAtCadence } from './cadence.js';
 import { refuseClockChange } from './local-time.js';
@@ -111,7 +112,7 @@ export class Framer {
     const sampleRateHz = Math.min(Number((1000 / periodMs).toPrecision(14)), LIMITS.sampleRateHz);
     this.endMs = startMs + (rows * 1000) / sampleRateHz;
 
-    const values = new Float64Array(rows * channels.length);
+    const values = takeValues(rows * channels.length);
     for (let c = 0; c < channels.length; c++) {
       values.set(block.values.subarray(c * block.stride + from, c * block.stride + to), c * rows);
     }

@@ -1,5 +1,5 @@
 import { BytePattern } from '../table/byte-pattern.js';
-import { type DateOrder, type Stamp, stampParser } from './stamps.js';
+import { type DateOrder, parseStamp, stampMs } from './stamps.js';
 
 const ZERO = 0x30;
 const POINT = 0x2e;
@@ -9,29 +9,26 @@ const COMMA = 0x2c;
 export class StampReader {
   /** The value of the last stamp that `readSimilar` took. */
   similarMs = Number.NaN;
-  private readonly parse: (cell: string) => Stamp | undefined;
   private before = new BytePattern('');
   private after = this.before;
   private hasSeconds = false;
   private minuteMs = Number.NaN;
 
   constructor(
-    order: DateOrder,
-    private readonly delimiter?: number,
-  ) {
-    this.parse = stampParser(order);
-  }
+    private readonly order: DateOrder,
+    private readonly delimiter: number,
+  ) {}
 
   /** Milliseconds as in `Stamp`, or NaN. `quote` is what stood on either side of the cell. */
   read(cell: string, quote = ''): number {
-    const stamp = this.parse(cell);
+    const stamp = parseStamp(cell, this.order);
     if (!stamp) return Number.NaN;
     const [from, to] = stamp.secondsAt;
     this.before = new BytePattern(quote + cell.slice(0, from));
     this.after = new BytePattern(cell.slice(to) + quote);
     this.hasSeconds = from < to;
     this.minuteMs = stamp.minuteMs;
-    return stamp.minuteMs + stamp.secondMs;
+    return stampMs(stamp);
   }
 
   /** Returns the index after a stamp that is like the last one but for its seconds. Otherwise `similarMs` is NaN. */

@@ -23,8 +23,8 @@ const RESPELLINGS: [RegExp, string][] = [
   [/^((?:19|20)\d\d)([01]\d)([0-3]\d)(?:[T _]|(?=\d{6}$))/, '$1-$2-$3 '],
   [/^([\d/.-]{8,10})[T _](\d\d)[.-]?(\d\d)[.-]?(\d\d)/, '$1 $2:$3:$4'],
 ];
-/** Spares the many cells that hold a reading from being respelled. */
-const MAY_BE_A_STAMP = /\d:\d|\d[T _]\d|^\d{14}$/;
+/** Spares the many cells that hold a reading from the longer patterns. */
+const MAY_BE_A_STAMP = /[: /_a-df-z]|\d-\d|\.\d+\.|^\d{14}$/i;
 
 const NAMED_MONTH_FORMATS = ['d MMM yyyy', 'd MMMM yyyy', 'd MMM yy', 'MMM d yyyy', 'MMMM d yyyy'];
 const NUMERIC_FORMATS = { dmy: ['d M yyyy', 'd M yy'], mdy: ['M d yyyy', 'M d yy'], ymd: ['yy M d'] };
@@ -61,29 +61,37 @@ export function stampShape(cell: string): StampShape | undefined {
 
 /** The shape of a column's stamps, if it holds mostly stamps. Spreadsheets leave the time out at midnight. */
 export function commonShape(cells: readonly string[]): StampShape | undefined {
-  const filled = cells.filter((cell) => cell !== '').map(respelled);
-  const stamps = filled.filter((cell) => STAMP.test(cell));
+  const filled = cells.filter((cell) => cell !== '');
+  const stamps = filled
+    .filter((cell) => MAY_BE_A_STAMP.test(cell))
+    .map(respelled)
+    .filter((cell) => STAMP.test(cell));
   if (stamps.length * 2 < filled.length) return undefined;
   return stampShape(stamps.find((stamp) => stamp.includes(':')) ?? stamps[0] ?? '');
 }
 
-/** Makes a parser that remembers the last date, since reading a date costs far more than reading a time. */
-export function stampParser(order: DateOrder): (cell: string) => Stamp | undefined {
-  let last = { date: '', ms: 0 };
-  return (cell) => {
-    const usual = respelled(cell);
-    const parts = partsOf(usual);
-    if (!parts) return undefined;
-    const { date = '', hour = '0', minute = '0', second = '', half, zone } = parts;
-    if (date !== last.date) last = { date, ms: date === '' ? 0 : parseDate(date, order) };
-    const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
-    const secondMs = Number(second.replace(/[,:]/, '.')) * 1000;
-    if (Number.isNaN(last.ms) || (date && hours > 24) || Number(minute) > 59 || secondMs >= 61_000) return undefined;
-    const minuteMs = last.ms + hours * HOUR_MS + Number(minute) * MINUTE_MS - zoneOffsetMs(zone);
-    if (usual !== cell) return { minuteMs: minuteMs + secondMs, secondMs: 0, secondsAt: [cell.length, cell.length] };
-    const secondsFrom = second ? cell.indexOf(':') + ':00:'.length : cell.length;
-    return { minuteMs, secondMs, secondsAt: [secondsFrom, secondsFrom + second.length] };
-  };
+/** Reading a date costs far more than reading a time, and the next stamp mostly has the same one. */
+let lastDate = { date: '', order: '', ms: 0 };
+
+export function parseStamp(cell: string, order: DateOrder): Stamp | undefined {
+  const usual = respelled(cell);
+  const parts = partsOf(usual);
+  if (!parts) return undefined;
+  const { date, hour = '0', minute = '0', second = '', half, zone } = parts;
+  if (date && (date !== lastDate.date || order !== lastDate.order))
+    lastDate = { date, order, ms: parseDate(date, order) };
+  const dateMs = date ? lastDate.ms : 0;
+  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
+  const secondMs = Number(second.replace(/[,:]/, '.')) * 1000;
+  if (Number.isNaN(dateMs) || (date && hours > 24) || Number(minute) > 59 || secondMs >= 61_000) return undefined;
+  const minuteMs = dateMs + hours * HOUR_MS + Number(minute) * MINUTE_MS - zoneOffsetMs(zone);
+  if (usual !== cell) return { minuteMs: minuteMs + secondMs, secondMs: 0, secondsAt: [cell.length, cell.length] };
+  const secondsFrom = second ? cell.indexOf(':') + ':00:'.length : cell.length;
+  return { minuteMs, secondMs, secondsAt: [secondsFrom, secondsFrom + second.length] };
+}
+
+export function stampMs(stamp: Stamp | undefined): number {
+  return stamp ? stamp.minuteMs + stamp.secondMs : Number.NaN;
 }
 
 function parseDate(date: string, order: DateOrder): number {
