@@ -9,5 +9,6 @@ const { dependencies, devDependencies } = readJson('package.json');
 const installed = Object.keys({ ...dependencies, ...devDependencies }).every((name) =>
   existsSync(`node_modules/${name}/package.json`),
 );
-if (!installed) run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
+// Installing from a git URL with -g passes that flag on to this script, and leaves out the tools that build.
+if (!installed) run('npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund');
 run('npm run --silent build');

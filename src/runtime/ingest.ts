@@ -18,7 +18,8 @@ import type { StageName } from './stages.js';
  * is bad, and with any other error if trying again may help.
  */
 export interface Ingest {
-  strain(structure: string, frame: StrainFrame): Promise<void>;
+  /** `encoded` is the frame in the binary format, if it came so. The frame may then be a borrowed one. */
+  strain(structure: string, frame: StrainFrame, encoded?: Uint8Array): Promise<void>;
   pass(structure: string, pass: Pass): Promise<void>;
   /** Says that no more data is on its way, so that what is held can be judged now. */
   flush(structure: string): Promise<void>;
@@ -38,11 +39,11 @@ export class LogIngest implements Ingest {
     desk.views.status.changes.subscribe(({ structure }) => this.unreported.delete(structure));
   }
 
-  async strain(structure: string, frame: StrainFrame): Promise<void> {
+  async strain(structure: string, frame: StrainFrame, encoded?: Uint8Array): Promise<void> {
     this.checkStructure(structure);
     checkNotAhead('startTime', frameEndMs(checkFrame(frame)), Date.now());
     this.addChannels(structure, frame.channels);
-    await this.store(structure, 'strain', encodeFrame(frame));
+    await this.store(structure, 'strain', encoded ?? encodeFrame(frame));
     this.metrics.accepted.inc(frame.values.length);
   }
 

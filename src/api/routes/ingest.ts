@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../../../streams/model/limits.js';
 import { frameFromPayload, passFromPayload, passPayload, strainPayload } from '../../../streams/model/payloads.js';
 import { samplesIn } from '../../../streams/model/strain.js';
-import { decodeFrame, FRAME_CONTENT_TYPE } from '../../../streams/model/wire.js';
+import { borrowFrame, FRAME_CONTENT_TYPE } from '../../../streams/model/wire.js';
 import { type Api, structureParams as params, type Routes } from './routes.js';
 
 const placement = z.strictObject({
@@ -22,8 +22,8 @@ export const ingestRoutes: Routes = (api, { ingest, views }) => {
       '/structures/:id/strain',
       { ...data, schema: { summary, params, body: strainPayload } },
       async ({ params: { id }, body }) => {
-        const frame = Buffer.isBuffer(body) ? decodeFrame(body) : frameFromPayload(body);
-        await ingest.strain(id, frame);
+        const frame = Buffer.isBuffer(body) ? borrowFrame(body) : frameFromPayload(body);
+        await ingest.strain(id, frame, Buffer.isBuffer(body) ? body : undefined);
         return { channels: frame.channels.length, samples: samplesIn(frame) };
       },
     );
