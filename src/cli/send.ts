@@ -8,6 +8,7 @@ import type { FileSummary } from '../adapters/files/summary.js';
 import type { Config } from '../config/schema.js';
 import { showProgress } from './progress.js';
 import { withReadingFlags } from './reading-flags.js';
+import { tuneV8 } from './tune-v8.js';
 
 interface SendFlags {
   structure: string;
@@ -106,6 +107,7 @@ async function sendOnce(paths: string[], options: ReadOptions, delivery: Deliver
   const found = await survey(paths, options);
   for (const reason of found.leftOut) report(`Left out ${reason}`);
   const summaries: FileSummary[] = [];
+  tuneV8(totalBytes(found));
   const progress = showProgress('Sent', totalBytes(found));
   const hooks = { opened: (summary: FileSummary) => summaries.push(summary), progressed: progress.advance };
   await deliver(found.sources, delivery, hooks).finally(progress.clear);

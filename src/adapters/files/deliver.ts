@@ -5,6 +5,7 @@ import { uncompressed } from './bytes.js';
 import type { ReadHooks } from './merge.js';
 import { fileChunks } from './read.js';
 import { endOf, type FileRecord, groupRecords, readRecord } from './records.js';
+import { giveBackValues } from './spare-values.js';
 import type { Recorded } from './summary.js';
 import type { Source } from './survey.js';
 import { type Placer, Timeline } from './timeline.js';
@@ -31,17 +32,28 @@ export async function deliver(sources: readonly Source[], delivery: Delivery, ho
   }
   let followingMs = totalMs(measures.values());
   let firstStartMs = delivery.startMs;
+  /** One item is on its way while the next is read. */
+  let sending = Promise.resolve();
 
-  const place: Placer = (record, { nextMs, binding }) => {
+  const place: Placer = async (record, { nextMs, binding }) => {
     const measured = measures.get(record.sources[0]);
     if (!measured) return record.startMs;
+    await sending;
     const startMs = firstStartMs ?? (binding || delivery.startMs !== undefined ? nextMs : undefined);
     firstStartMs = undefined;
     const { digest, durationMs } = measured;
     followingMs -= durationMs + RECORD_GAP_MS;
     return ingest.place(structure, { digest, durationMs, startMs, followingMs: Math.max(0, followingMs) });
   };
-  for await (const item of new Timeline(place).read(sources, hooks)) await put(item, delivery);
+  try {
+    for await (const item of new Timeline(place).read(sources, hooks)) {
+      await sending;
+      sending = put(item, delivery);
+      sending.catch(() => {}); // It is thrown where it is awaited.
+    }
+  } finally {
+    await sending;
+  }
   await ingest.flush(structure);
 }
 
@@ -50,8 +62,11 @@ export function totalMs(records: Iterable<Measured>): number {
   return [...records].reduce((sum, { durationMs }) => sum + durationMs + RECORD_GAP_MS, 0);
 }
 
-export function put(item: Recorded, { ingest, structure }: Delivery): Promise<void> {
-  return item.type === 'pass' ? ingest.pass(structure, item.pass) : ingest.strain(structure, item.frame);
+/** A frame's values are overwritten afterwards. */
+export async function put(item: Recorded, { ingest, structure }: Delivery): Promise<void> {
+  if (item.type === 'pass') return ingest.pass(structure, item.pass);
+  await ingest.strain(structure, item.frame);
+  giveBackValues(item.frame.values);
 }
 
 /** The digest is of the text, so that a file is known again once it has been gzipped or renamed. */

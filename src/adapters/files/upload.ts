@@ -32,7 +32,8 @@ export async function ingestUpload(upload: Upload, ingest: Ingest): Promise<File
     const path = join(folder, 'upload');
     await pipeline(bounded(upload.body), createWriteStream(path));
     const sources = await surveyFile(path, upload.name, options);
-    for (const source of sources) await summarise(source);
+    // Any other file is read through by `deliver`, to find its length.
+    for (const source of sources) if (source.absoluteTime) await summarise(source);
     const summaries: FileSummary[] = [];
     await deliver(sources, { ingest, structure: upload.structure, startMs }, { opened: (one) => summaries.push(one) });
     return summaries;

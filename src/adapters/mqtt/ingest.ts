@@ -51,7 +51,7 @@ export function startMqttIngest(config: MqttConfig, ingest: Ingest, logger: Logg
   async function store({ topic, payload }: IPublishPacket): Promise<void> {
     while (!stopping.signal.aborted) {
       try {
-        return await ingestMessage(topic, Buffer.from(payload), config, ingest);
+        return await ingestMessage(topic, payload as Buffer, config, ingest);
       } catch (error) {
         // Bad data would be just as bad next time, and would hold up every message behind it.
         if (error instanceof InputError) return logger.warn({ topic }, `MQTT message refused: ${error.message}`);
