@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
+import { SIGNATURE_BYTES } from '../../src/adapters/files/bytes.js';
 import type { ReadOptions } from '../../src/adapters/files/options.js';
 import { readStream } from '../../src/adapters/files/read.js';
 import type { AnalysisDocument } from '../../src/analysis/document.js';
@@ -11,10 +11,11 @@ import { ADMIN_TOKEN, type RunningService, runCli, scratchFolder, until } from '
 /** Reads a file's content in pieces of `pieceBytes`, and gathers what comes out. */
 export async function readAll(content: string | Buffer, options: ReadOptions = {}, pieceBytes = 2 ** 16) {
   const bytes = Buffer.from(content);
-  const pieces = Array.from({ length: Math.ceil(bytes.length / pieceBytes) }, (_, i) =>
-    bytes.subarray(i * pieceBytes, (i + 1) * pieceBytes),
-  );
-  const { summary, items } = readStream(Readable.from(pieces), 'sample.csv', options);
+  async function* pieces() {
+    yield bytes.subarray(0, SIGNATURE_BYTES);
+    for (let at = SIGNATURE_BYTES; at < bytes.length; at += pieceBytes) yield bytes.subarray(at, at + pieceBytes);
+  }
+  const { summary, items } = readStream(pieces(), 'sample.csv', options);
   const frames: StrainFrame[] = [];
   let pass: Pass | undefined;
   for await (const item of items) {

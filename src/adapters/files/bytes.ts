@@ -5,7 +5,7 @@ import { InputError } from '../../../streams/model/input-error.js';
 import { formatOf } from './formats/index.js';
 
 export const CHUNK_BYTES = 2 ** 18;
-const SIGNATURE_BYTES = 32;
+export const SIGNATURE_BYTES = 32;
 /** Logger text shrinks 3 to 30 times; gzip can reach 1,000. Small files are harmless at any ratio. */
 const DECOMPRESSION = { ratio: 200, freeBytes: 2 ** 20 };
 
@@ -21,17 +21,16 @@ export function utf8Converter(head: Buffer, encoding?: string): (bytes: Buffer) 
   return (bytes) => Buffer.from(decoder.decode(bytes, { stream: true }));
 }
 
-/** A file's text as UTF-8, whether or not it is gzipped. */
-export async function* utf8Chunks(source: AsyncIterable<Buffer>, encoding?: string): AsyncGenerator<Buffer> {
+/** A file's text as UTF-8, whether or not it is gzipped. The first piece must hold its signature. */
+export async function* utf8Chunks(source: AsyncGenerator<Buffer>, encoding?: string): AsyncGenerator<Buffer> {
   let convert: ((bytes: Buffer) => Buffer) | undefined;
-  for await (const chunk of withWholeSignature(uncompressed(source))) {
+  for await (const chunk of uncompressed(source)) {
     convert ??= utf8Converter(chunk, encoding);
     yield convert(chunk);
   }
 }
 
-export async function* uncompressed(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  const chunks = withWholeSignature(source);
+export async function* uncompressed(chunks: AsyncGenerator<Buffer>): AsyncGenerator<Buffer> {
   try {
     const { value: head } = await chunks.next();
     if (!head) return;
@@ -66,15 +65,4 @@ async function* gunzipped(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
 /** For a consumer that reads ahead, since a source may reuse its buffer. */
 async function* copies(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   for await (const chunk of source) yield Buffer.from(chunk);
-}
-
-/** The same bytes, with a first piece that is long enough to show what kind of file this is. */
-async function* withWholeSignature(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer, undefined> {
-  let head: Buffer | undefined = Buffer.alloc(0);
-  for await (const chunk of source) {
-    const piece: Buffer = head?.length ? Buffer.concat([head, chunk]) : chunk;
-    head = head && piece.length < SIGNATURE_BYTES ? Buffer.from(piece) : undefined;
-    if (!head) yield piece;
-  }
-  if (head?.length) yield head;
 }

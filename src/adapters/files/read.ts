@@ -12,7 +12,7 @@ export interface Recording {
   items: AsyncGenerator<Recorded, void>;
 }
 
-export function readStream(source: AsyncIterable<Buffer>, name: string, options: ReadOptions = {}): Recording {
+export function readStream(source: AsyncGenerator<Buffer>, name: string, options: ReadOptions = {}): Recording {
   const parser = new RecordingParser(name, options);
   async function* items(): AsyncGenerator<Recorded, void> {
     try {

@@ -12,7 +12,7 @@ import {
   strainPayload,
 } from '../../../streams/model/payloads.js';
 import { structureId } from '../../../streams/model/settings/index.js';
-import { decodeFrame, isBinaryFrame } from '../../../streams/model/wire.js';
+import { borrowFrame, isBinaryFrame } from '../../../streams/model/wire.js';
 import type { MqttConfig } from '../../config/mqtt.js';
 import { pause } from '../../runtime/deadline.js';
 import type { Ingest } from '../../runtime/ingest.js';
@@ -104,6 +104,6 @@ async function ingestMessage(topic: string, payload: Buffer, { topics }: MqttCon
   if (payload.length > LIMITS.bodyBytes) throw new InputError(`body: over ${LIMITS.bodyBytes} bytes`);
   const structure = parseInput(structureId, route.structure);
   if (route.kind === 'pass') await ingest.pass(structure, passFromPayload(parseInput(passPayload, parseJson(payload))));
-  else if (isBinaryFrame(payload)) await ingest.strain(structure, decodeFrame(payload));
+  else if (isBinaryFrame(payload)) await ingest.strain(structure, borrowFrame(payload), payload);
   else await ingest.strain(structure, frameFromPayload(parseInput(strainPayload, parseJson(payload))));
 }

@@ -1,12 +1,13 @@
 """The job of `spanwatch analyze`, as a competent script would do it with pandas, SciPy and pyLife.
 
-It reads the file in chunks, masks missing readings, and keeps counts and extremes. It takes out spikes, tests each
+It reads the file, or a folder's files, in chunks, masks missing readings, and keeps counts and extremes. It takes out spikes, tests each
 5 s window for stuck, noisy and jumping gauges, counts rainflow cycles, and compares each gauge's high-passed response
 with what the others predict from the first chunk. With --unscreened it leaves out the gauge checks.
 """
 
 import json
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -50,8 +51,13 @@ def start(gauges, rate_hz):
     return sos, np.zeros((len(sos), len(gauges), 2)), [FourPointDetector(recorder=Histogram()) for _ in gauges]
 
 
+def chunks(path):
+    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+        yield from pd.read_csv(file, chunksize=CHUNK_ROWS, na_values=["NAN", "-7999"])
+
+
 samples, lows, highs, changes, faulty, weights = 0, np.inf, -np.inf, [], False, None
-for chunk in pd.read_csv(sys.argv[1], chunksize=CHUNK_ROWS, na_values=["NAN", "-7999"]):
+for chunk in chunks(Path(sys.argv[1])):
     steps_s = pd.to_datetime(chunk.pop("time"), format="ISO8601").diff().dt.total_seconds()
     strain = np.require(chunk.to_numpy(float).T, requirements="CW")
     valid = np.isfinite(strain)
