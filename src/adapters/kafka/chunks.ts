@@ -110,7 +110,7 @@ export class Assembler {
   private keep(whole: Unfinished, index: number, value: Buffer): void {
     whole.heardMs = Date.now();
     if (whole.parts.has(index)) return;
-    // The copy lets go of the reply that the chunk came in.
+    // The memory that the chunk came in may be used again.
     whole.parts.set(index, Buffer.from(value));
     const bytes = sizeOf({ key: whole.key, value });
     whole.bytes += bytes;

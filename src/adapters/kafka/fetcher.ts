@@ -6,6 +6,7 @@ import { type Fetched, fetchBatches, type Place } from './fetch.js';
 import { clusterOf, protocolError } from './internals.js';
 import { PartitionReader } from './partition-reader.js';
 import { type Connect, rootCause, type Session } from './session.js';
+import { Shelf } from './shelf.js';
 
 const IDLE_WAIT_MS = 500;
 /** While a reader is working through a backlog, others' waiting must not keep it from its next fetch. */
@@ -35,9 +36,12 @@ export class Fetcher {
     private readonly logger: Logger,
   ) {}
 
-  /** Reads a partition until the reader is closed. A fetcher serves one reader of each partition at a time. */
-  open(place: Place): PartitionReader {
-    const reader = new PartitionReader(place, {
+  /**
+   * Reads a partition until the reader is closed. A fetcher serves one reader of each partition at a time. If it
+   * `lends`, the bytes of one read last only until the next.
+   */
+  open(place: Place, lends = false): PartitionReader {
+    const reader = new PartitionReader(place, new Shelf(lends), {
       onHungry: () => this.changes.emit('change'),
       onClose: () => this.readers.delete(reader),
     });
@@ -62,7 +66,7 @@ export class Fetcher {
   private async run(): Promise<void> {
     const { signal } = this.stopping;
     while (!signal.aborted) {
-      this.session = this.connect();
+      this.session = this.connect({ lendsReplies: true });
       await this.serve(this.session).catch((error) => {
         this.session?.close(error);
         if (signal.aborted) return;
@@ -117,10 +121,15 @@ export class Fetcher {
     const broker = await cluster.findBroker({ nodeId: String(leader) });
     const reply = await fetchBatches(broker, places, settled ? IDLE_WAIT_MS : BUSY_WAIT_MS);
     session.signal.throwIfAborted();
-    for (const fetched of reply) {
-      const reader = hungry.find(({ topic, partition }) => topic === fetched.topic && partition === fetched.partition);
-      if (reader) await deliver(cluster, fetched, reader);
-    }
+    // The reply is only lent, so every reader takes its part before anything is awaited.
+    await Promise.all(
+      reply.map((fetched) => {
+        const reader = hungry.find(
+          ({ topic, partition }) => topic === fetched.topic && partition === fetched.partition,
+        );
+        return reader && deliver(cluster, fetched, reader);
+      }),
+    );
     this.proven.add(leader);
     if (this.failure && [...this.asked.keys()].every((asked) => this.proven.has(asked))) {
       this.logger.info('Fetching has resumed');

@@ -55,3 +55,11 @@ const { scheduleCheckPendingRequests } = requestQueue;
 requestQueue.scheduleCheckPendingRequests = function (this: { pending: unknown[] }): void {
   if (this.pending.length > 0) scheduleCheckPendingRequests.call(this);
 };
+
+// As released, a reply that arrives whole is still copied, to join it to the empty rest of the one before.
+const connection = require('kafkajs/src/network/connection').prototype;
+const { processData } = connection;
+connection.processData = function (this: { chunks: Buffer[]; bytesBuffered: number }, bytes: Buffer): void {
+  if (this.bytesBuffered === 0) this.chunks = [];
+  processData.call(this, bytes);
+};

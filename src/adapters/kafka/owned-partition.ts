@@ -78,7 +78,7 @@ export class OwnedPartition {
   private async work(session: Session): Promise<void> {
     const { topic, layout, start } = this.context;
     const { writer, checkpoint } = await this.restore(session);
-    const reader = this.open(session, layout.name(topic), checkpoint?.readFrom ?? 0);
+    const reader = this.open(session, layout.name(topic), checkpoint?.readFrom ?? 0, true);
     const progress = new Progress(writer, reader.assembler, checkpoint);
     const worker = this.watchdog.watching(await start(this.lease(progress, checkpoint)));
     let sound = false;
@@ -114,8 +114,8 @@ export class OwnedPartition {
   }
 
   /** The reader closes when the session ends or the partition is released. */
-  private open(session: Session, topic: string, offset: number): PartitionReader {
-    const reader = this.context.fetcher.open({ topic, partition: this.partition, offset });
+  private open(session: Session, topic: string, offset: number, lends = false): PartitionReader {
+    const reader = this.context.fetcher.open({ topic, partition: this.partition, offset }, lends);
     const onRelease = addAbortListener(this.releasing.signal, () => reader.close());
     addAbortListener(session.signal, () => {
       reader.close();

@@ -4,6 +4,7 @@ import type { LogRecord } from '../../runtime/log.js';
 import { type Batch, type Message, openBatch } from './batches.js';
 import { Assembler } from './chunks.js';
 import type { Fetched, Place } from './fetch.js';
+import type { Shelf } from './shelf.js';
 
 /** Fetching pauses while this much waits to be read. */
 const PREFETCH_BYTES = 2 ** 20;
@@ -45,6 +46,7 @@ export class PartitionReader {
 
   constructor(
     { topic, partition, offset }: Place,
+    private readonly shelf: Shelf,
     private readonly fetcher: { onHungry(): void; onClose(): void },
   ) {
     this.topic = topic;
@@ -59,8 +61,7 @@ export class PartitionReader {
   }
 
   receive({ batches, highWatermark, endOffset }: Fetched): void {
-    for (const batch of batches) {
-      if (batch.nextOffset <= this.fetchOffset) continue;
+    for (const batch of this.shelf.put(batches.filter(({ nextOffset }) => nextOffset > this.fetchOffset))) {
       this.batches.push(batch);
       this.queuedBytes += batch.bytes?.length ?? 0;
       this.fetchOffset = batch.nextOffset;
@@ -92,6 +93,7 @@ export class PartitionReader {
         if (this.fresh || this.opened.length > 0 || this.batches.length > 0) {
           const read = this.read();
           yield read;
+          this.shelf.free(read.nextOffset, read.lag);
           if (read.lag > 0) await yieldToLoop();
         } else await once(this.arrivals, 'arrival');
       }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { connect, isIP } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
 import { addAbortSignal } from 'node:stream';
 import { type ConnectionOptions, connect as connectTls, createSecureContext } from 'node:tls';
 import kafkajs, {
@@ -13,9 +13,15 @@ import kafkajs, {
 import { InputError } from '../../../streams/model/input-error.js';
 import type { KafkaConfig } from '../../config/kafka.js';
 import { within } from '../../runtime/deadline.js';
+import { lendReplies } from './replies.js';
 
 const REQUEST_TIMEOUT_MS = 15_000;
 const KEEP_ALIVE_MS = 60_000;
+
+interface SessionOptions {
+  /** A reply's bytes last only until the event loop turns. */
+  lendsReplies?: boolean;
+}
 
 /**
  * A kafkajs client that is thrown away, sockets and all, at its first failure. kafkajs can wedge when it recovers by
@@ -27,7 +33,11 @@ export class Session {
   /** Aborts when the session ends, with the failure that ended it. */
   readonly signal: AbortSignal = this.closing.signal;
 
-  constructor(config: KafkaConfig, ssl: ConnectionOptions | undefined) {
+  constructor(
+    config: KafkaConfig,
+    ssl: ConnectionOptions | undefined,
+    private readonly options: SessionOptions,
+  ) {
     setMaxListeners(0, this.signal);
     this.kafka = new kafkajs.Kafka({
       clientId: config.topicPrefix,
@@ -66,16 +76,23 @@ export class Session {
 
   private readonly openSocket: ISocketFactory = ({ host, port, ssl, onConnect }) => {
     const servername = isIP(host) ? undefined : host;
-    const socket = ssl ? connectTls({ host, port, servername, ...ssl }, onConnect) : connect({ host, port }, onConnect);
+    const onread = this.options.lendsReplies
+      ? lendReplies(
+          (reply) => socket.emit('data', reply),
+          (error) => socket.destroy(error),
+        )
+      : undefined;
+    const place = { host, port, onread };
+    const socket: Socket = ssl ? connectTls({ ...place, servername, ...ssl }, onConnect) : connect(place, onConnect);
     return addAbortSignal(this.signal, socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS));
   };
 }
 
-export type Connect = () => Session;
+export type Connect = (options?: SessionOptions) => Session;
 
 export function connector(config: KafkaConfig): Connect {
   const ssl = tlsOptions(config.tls);
-  return () => new Session(config, ssl);
+  return (options = {}) => new Session(config, ssl, options);
 }
 
 function tlsOptions(tls: KafkaConfig['tls']): ConnectionOptions | undefined {

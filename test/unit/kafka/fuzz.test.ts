@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { CHUNK_HEADER, splitBatches } from '../../../src/adapters/kafka/batches.js';
 import { readCheckpoint } from '../../../src/adapters/kafka/checkpoints.js';
 import { PartitionReader } from '../../../src/adapters/kafka/partition-reader.js';
+import { Shelf } from '../../../src/adapters/kafka/shelf.js';
 
 type Sent = [key: string, value: string, chunk?: string];
 
@@ -35,7 +36,10 @@ function batchOf(firstOffset: number, count: number, records: Buffer, codec = 0)
 }
 
 function readerOf(endOffset: number, ...batches: Buffer[]) {
-  const reader = new PartitionReader({ topic: 't', partition: 0, offset: 0 }, { onHungry() {}, onClose() {} });
+  const reader = new PartitionReader({ topic: 't', partition: 0, offset: 0 }, new Shelf(false), {
+    onHungry() {},
+    onClose() {},
+  });
   reader.receive({ batches: splitBatches(Buffer.concat(batches), []), highWatermark: endOffset, endOffset });
   return reader;
 }
