@@ -55,7 +55,7 @@ async function join(log: Log, onRecords?: (records: LogRecord[]) => Promise<void
     return {
       process: async (batch) => {
         await onRecords?.(batch);
-        records.push(...batch);
+        records.push(...batch.map((record) => ({ ...record, value: record.value && Buffer.from(record.value) })));
       },
       close: async () => void leases.delete(lease.partition),
     };
@@ -358,6 +358,15 @@ describe.concurrent('set-up', () => {
 
   test.each(['plain', 'scram-sha-256', 'scram-sha-512'] as const)('works with %s over TLS', async (mechanism) => {
     await expectToWork((await setUp(signedIn('owner', mechanism))).log);
+  });
+
+  test.each([false, true])('gives a slow worker every byte of a backlog, with TLS: %s', async (secure) => {
+    const { log } = await setUp(secure ? signedIn('owner') : { partitions: 2 });
+    const values = Array.from({ length: 600 }, (_, index) => randomBytes(index % 100 === 50 ? 1_500_000 : 50_000));
+    await log.append(values.map((value, index) => strain(`s${index}`, value)));
+    const member = await join(log, () => sleep(30));
+    await member.count(values.length);
+    expect(member.records.filter(({ key, value }) => !same(value, values[Number(key.slice(1))]))).toEqual([]);
   });
 
   test('works with a client certificate', async () => {
