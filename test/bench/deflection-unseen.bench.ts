@@ -122,4 +122,7 @@ for (let seed = 0; seed < DECKS; seed++) {
     tally.set(name, counts);
   }
 }
-printTable([`Passes over ${DECKS} decks`, ...OUTCOMES], Array.from(tally, ([name, counts]) => [name, ...counts]));
+printTable(
+  [`Passes over ${DECKS} decks`, ...OUTCOMES],
+  Array.from(tally, ([name, counts]) => [name, ...counts]),
+);

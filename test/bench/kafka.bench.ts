@@ -19,7 +19,9 @@ import { python } from '../support/tools.js';
 const STRUCTURES = Number(process.env.STRUCTURES ?? 200);
 /** Structures share this many simulated recordings, each with its own crack. */
 const RECORDINGS = 20;
-const BACKLOG_S = 360;
+const BACKLOG_S = 1440;
+/** The share of the backlog that is also reported apart, since V8 compiles and baselines close during it. */
+const COLD_SHARE = 0.25;
 const LIVE_S = 120;
 const READINGS_PER_FRAME = 2400;
 const LAST_ALERT_WAIT_MS = 3000;
@@ -90,11 +92,13 @@ function between(from: Rate, to: Rate): Rate {
 async function catchUp(worker: RunningService) {
   const once = (reached: (rate: Rate) => boolean) =>
     until(async () => {
-      const now = await sleep(150).then(() => progressOf(worker));
+      const now = await sleep(250).then(() => progressOf(worker));
       return reached(now) && now;
     }, 600_000);
   const first = await once(({ readings }) => readings > 0);
-  return between(first, await once(({ readings }) => readings >= backlogFrames * READINGS_PER_FRAME));
+  const warm = await once(({ readings }) => readings >= COLD_SHARE * backlogFrames * READINGS_PER_FRAME);
+  const last = await once(({ readings }) => readings >= backlogFrames * READINGS_PER_FRAME);
+  return { whole: between(first, last), cold: between(first, warm), warm: between(warm, last) };
 }
 
 /** Posts each structure's frames once a second, and times each crack from its deciding frame's POST to socket.io. */
@@ -162,18 +166,21 @@ try {
   const script = await runPeer([python], 'kafka_worker.py', fleet.topic('dead-letters'), total);
   const worker = await fleet.start(WORKER_ROLES);
   const ours = await catchUp(worker);
-  const millions = (rate: number) => (rate / 1e6).toFixed(1);
+  const perSecond = ({ readings, seconds }: Rate) => readings / seconds;
+  const perCpuSecond = ({ readings, cpuSeconds }: Rate) => readings / cpuSeconds;
   printTable(
-    ['Catching up', 'Million readings a second', 'A CPU second', 'Spanwatch over it', 'By CPU'],
-    Object.entries({ Spanwatch: ours, 'kafkajs, only reading': reader, 'Python worker': script }).map(
-      ([name, rate]) => [
-        name,
-        millions(rate.readings / rate.seconds),
-        millions(rate.readings / rate.cpuSeconds),
-        (ours.readings / ours.seconds / (rate.readings / rate.seconds)).toFixed(2),
-        (ours.readings / ours.cpuSeconds / (rate.readings / rate.cpuSeconds)).toFixed(2),
-      ],
-    ),
+    ['Catching up', 'Million readings a second', 'A CPU second', 'Over the reader', 'By CPU', 'Over Python', 'By CPU'],
+    Object.entries({
+      Spanwatch: ours.whole,
+      'Its first quarter': ours.cold,
+      'The rest': ours.warm,
+      'kafkajs, only reading': reader,
+      'Python worker': script,
+    }).map(([name, rate]) => [
+      name,
+      ...[perSecond, perCpuSecond].map((of) => (of(rate) / 1e6).toFixed(1)),
+      ...[reader, script].flatMap((peer) => [perSecond, perCpuSecond].map((of) => (of(rate) / of(peer)).toFixed(2))),
+    ]),
   );
 
   const api = await fleet.start('api');

@@ -23,27 +23,53 @@ function runPipelines(frames: StrainFrame[], structures = 1) {
 /** The least that any such pipeline does: two filters, turning points, and a covariance of the decimated rows. */
 function bareLoop(frames: StrainFrame[]) {
   const gauges = frames[0].channels.length;
-  const [low, slow, last, rising, row] = Array.from({ length: 5 }, () => new Float64Array(gauges));
+  const samples = frames[0].values.length / gauges;
+  const rowCount = Math.ceil(samples / 10);
+  const memory = new Float64Array(4 * gauges);
+  const rows = new Float64Array(rowCount * gauges);
   const covariance = new Float64Array(gauges * gauges);
   let turns = 0;
   for (const { values } of frames) {
-    const samples = values.length / gauges;
-    for (let i = 0; i < samples; i++) {
-      for (let g = 0; g < gauges; g++) {
-        const value = values[g * samples + i];
-        low[g] += 0.2 * (value - low[g]);
-        slow[g] += 0.001 * (low[g] - slow[g]);
-        row[g] = low[g] - slow[g];
-        const up = value > last[g] ? 1 : 0;
-        turns += up ^ rising[g];
-        rising[g] = up;
-        last[g] = value;
-      }
-      if (i % 10 !== 0) continue;
-      for (let a = 0; a < gauges; a++) for (let b = 0; b <= a; b++) covariance[a * gauges + b] += row[a] * row[b];
-    }
+    for (let gauge = 0; gauge < gauges; gauge++) turns += filterGauge(values, gauge, samples, memory, rows);
+    addProducts(rows, gauges, rowCount, covariance);
   }
   return turns + covariance[0];
+}
+
+function filterGauge(values: Float64Array, gauge: number, samples: number, memory: Float64Array, rows: Float64Array) {
+  let low = memory[4 * gauge];
+  let slow = memory[4 * gauge + 1];
+  let last = memory[4 * gauge + 2];
+  let rising = memory[4 * gauge + 3] | 0;
+  let turns = 0;
+  let row = gauge * Math.ceil(samples / 10);
+  for (let i = gauge * samples, end = i + samples; i < end; ) {
+    for (const rowEnd = Math.min(end, i + 10); i < rowEnd; i++) {
+      const value = values[i];
+      low = 0.8 * low + 0.2 * value;
+      slow = 0.999 * slow + 0.001 * low;
+      const up = +(value > last);
+      turns = (turns + (up ^ rising)) | 0;
+      rising = up;
+      last = value;
+    }
+    rows[row++] = low - slow;
+  }
+  memory[4 * gauge] = low;
+  memory[4 * gauge + 1] = slow;
+  memory[4 * gauge + 2] = last;
+  memory[4 * gauge + 3] = rising;
+  return turns;
+}
+
+function addProducts(rows: Float64Array, gauges: number, rowCount: number, covariance: Float64Array) {
+  for (let a = 0; a < gauges; a++) {
+    for (let b = 0; b <= a; b++) {
+      let sum = 0;
+      for (let row = 0; row < rowCount; row++) sum += rows[a * rowCount + row] * rows[b * rowCount + row];
+      covariance[a * gauges + b] += sum;
+    }
+  }
 }
 
 const millionsPerS = (frames: StrainFrame[], work: () => unknown) => readingsIn(frames) / fastest(work).seconds / 1e6;
