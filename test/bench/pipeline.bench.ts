@@ -1,10 +1,9 @@
-import { createStrainSimulator, type StrainSimulatorOptions } from '../../src/simulate/strain/index.js';
-import type { StrainFrame } from '../../streams/model/strain.js';
-import { drive } from '../../streams/stage.js';
-import { pack } from '../../streams/state-codec.js';
-import { strainStage } from '../../streams/strain/stage.js';
+// It times the built library, since tsx makes every closure slower.
+import { createStrainSimulator, drive, encodeState, type StrainFrame, strainStage, structureSettings } from 'spanwatch';
+import type { StrainSimulatorOptions } from '../../src/simulate/strain/index.js';
 import { fastest, printTable } from '../support/bench.js';
-import { newStrainState } from '../support/pipeline.js';
+
+const settings = structureSettings.parse({ fatigue: { category: 71 } });
 
 function record(seconds: number, options: Partial<StrainSimulatorOptions> = {}) {
   const simulator = createStrainSimulator({ structure: 'bridge', seed: 901, sampleRateHz: 100, ...options });
@@ -14,7 +13,9 @@ function record(seconds: number, options: Partial<StrainSimulatorOptions> = {}) 
 const readingsIn = (frames: StrainFrame[]) => frames.length * frames[0].values.length;
 
 function runPipelines(frames: StrainFrame[], structures = 1) {
-  const states = Array.from({ length: structures }, () => newStrainState({ fatigue: { category: 71 } }));
+  const states = Array.from({ length: structures }, () =>
+    strainStage.initial({ structure: 'a', settings, settingsRevision: 0 }),
+  );
   const pushes = states.map((state) => drive(strainStage.operator(state)));
   for (const frame of frames) for (const push of pushes) push({ type: 'frame', frame });
   return states[0];
@@ -87,7 +88,7 @@ printTable(
     const frames = record(seconds, options);
     const ours = millionsPerS(frames, () => runPipelines(frames));
     const bare = millionsPerS(frames, () => bareLoop(frames));
-    const checkpointKb = pack(strainStage.stored?.(runPipelines(frames))).length / 1000;
+    const checkpointKb = encodeState(strainStage, runPipelines(frames)).length / 1000;
     return [name, ours.toFixed(1), bare.toFixed(1), (bare / ours).toFixed(1), checkpointKb.toFixed(0)];
   }),
 );
