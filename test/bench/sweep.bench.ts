@@ -5,14 +5,15 @@ import { goTo, launchBrowser, linkTo, sees, visit } from '../support/browser.js'
 import { createFleet, isReady, type Servers, startServers, WORKER_ROLES } from '../support/fleet.js';
 import { openLog } from '../support/kafka.js';
 import { type RunningService, runCli, scratchFolder, startService, until } from '../support/service.js';
-import { type Inputs, inputsOf, SETTINGS, SIZES } from './sweep/inputs.js';
+import { ALERTS_A_STRUCTURE, type Inputs, inputsOf, overstrain, SETTINGS, SIZES } from './sweep/inputs.js';
 import { sweepCommands, sweepLibrary } from './sweep/offline.js';
 import {
   type Send,
   sendByHttp,
+  sweepBurst,
   sweepFiles,
-  sweepFleet,
   sweepIngest,
+  sweepLists,
   sweepSocket,
   sweepStructure,
 } from './sweep/served.js';
@@ -28,7 +29,8 @@ async function sweepEmbedded(inputs: Inputs) {
   if (chosen.has('ingest')) await sweepIngest('HTTP', service, sendByHttp(service), inputs);
   if (chosen.has('fleet') || chosen.has('page')) {
     await sweepStructure(service, inputs);
-    await sweepFleet('HTTP', service, inputs);
+    await sweepBurst('HTTP', service, inputs.structures, overstrain(ALERTS_A_STRUCTURE));
+    await sweepLists(service);
     await sweepSocket(service, inputs);
     if (chosen.has('page')) await sweepPage(service);
     await sweepUpkeep(service);
@@ -72,7 +74,7 @@ async function sweepKafka(servers: Servers, inputs: Inputs) {
   const send: Send = (key, kind, bodies) =>
     log.append(bodies.map((body) => ({ topic: kind === 'strain' ? kind : 'fog', key, value: Buffer.from(body) })));
   await sweepIngest('Kafka', service, send, inputs);
-  await sweepFleet('HTTP on Kafka', service, inputs);
+  await sweepBurst('Kafka', service, inputs.structures, overstrain(1));
   await Promise.all([log.close(), fleet.stop()]);
 }
 

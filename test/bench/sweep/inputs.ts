@@ -9,7 +9,7 @@ export const SIZES = [
 ];
 export const ALERTS_A_STRUCTURE = 10;
 export const BASELINE_PASSES = 5;
-export const SETTINGS = { fatigue: { category: 71 } } as const;
+export const SETTINGS = { fatigue: { category: 71 }, strainLimitMicrostrain: 5000 } as const;
 
 const SEED = 7301;
 
@@ -35,7 +35,6 @@ export function inputsOf(size: (typeof SIZES)[number]) {
   });
   const deck = createDeck({ seed: SEED, spanM: size.spanM });
   const pad = { kind: 'pad', positionM: 0.4 * size.spanM, sizeMm: 1 } as const;
-  const swing = [0, 50, 100, 150, 100, 50, 0, -50, -20, 0];
   return {
     ...size,
     /** 24 gauges at 100 Hz, cut in two ways. */
@@ -46,11 +45,11 @@ export function inputsOf(size: (typeof SIZES)[number]) {
     passes: Array.from({ length: BASELINE_PASSES + 1 }, (_, index) =>
       deck.pass({ timeMs: 1e12 + index * 60_000, defects: index === BASELINE_PASSES ? [pad] : [] }),
     ),
-    /** Every gauge of it passes a strain limit of 100. */
-    overstrain: frameOf(
-      1e12,
-      1,
-      Object.fromEntries(Array.from({ length: ALERTS_A_STRUCTURE }, (_, i) => [`G${i}`, swing])),
-    ),
   };
+}
+
+/** Ten seconds in which every gauge passes the strain limit. */
+export function overstrain(gauges: number) {
+  const swing = [0, 2, 4, 6, 4, 2, 0, -2, -1, 0].map((thousands) => 1000 * thousands);
+  return frameOf(1e12, 1, Object.fromEntries(Array.from({ length: gauges }, (_, index) => [`G${index}`, swing])));
 }

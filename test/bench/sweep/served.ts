@@ -1,8 +1,9 @@
 import { ok } from 'node:assert';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { from, lastValueFrom, mergeMap } from 'rxjs';
+import { lastValueFrom, mergeMap, range } from 'rxjs';
 import { io } from 'socket.io-client';
+import type { StrainFrame } from '../../../streams/model/strain.js';
 import { encodeFrame } from '../../../streams/model/wire.js';
 import { listenForAlerts } from '../../support/fleet.js';
 import { payloadOf } from '../../support/frames.js';
@@ -61,37 +62,35 @@ export async function sweepStructure(service: RunningService, { wide }: Inputs) 
   await service.post('/structures/wide/flush');
   await service.get('/structures/wide');
   for (const part of ['', '/trace', '/evidence', '/fatigue.csv', '/report']) {
-    // A repeat changes nothing, but each document has to be made anew after it.
+    // Any input means that each document has to be made anew.
     await time.best(`GET a structure${part}, by gauges`, async () => {
       await service.post('/structures/wide/flush');
       await service.get(`/structures/wide${part}`);
     });
   }
   await time.best('History, by gauges', () => service.get(`/structures/wide/history?measurement=strain&${ALL_TIME}`));
-  const change = { patch: { strainLimitMicrostrain: 5000 } };
+  const change = { patch: { strainLimitMicrostrain: 4000 } };
   await time.best('A preview, by gauges', () => service.post('/structures/wide/settings/preview', change));
   await time.once('A change of settings, by gauges', () => service.call('PATCH', '/structures/wide/settings', change));
 }
 
-/** Every structure raises alerts. */
-export async function sweepFleet(via: string, service: RunningService, { structures, overstrain }: Inputs) {
-  const time = timerFor(via, service.child.pid);
-  const alerts = structures * ALERTS_A_STRUCTURE;
-  const before = (await service.get('/alerts')).alerts.length;
-  const ids = Array.from({ length: structures }, (_, index) => `span-${index}`);
-  const forEach = (work: (id: string) => Promise<unknown>) => lastValueFrom(from(ids).pipe(mergeMap(work, SENDERS)));
-  const patch = { strainLimitMicrostrain: 100 };
-  await time.once('Settings for each, by structures', () =>
-    forEach((id) => service.call('PATCH', `/structures/${id}/settings`, { patch })),
-  );
+/** Each structure's first data raises an alert for every gauge of `frame`. */
+export async function sweepBurst(via: string, service: RunningService, structures: number, frame: StrainFrame) {
+  const alerts = (await service.get('/alerts')).alerts.length + structures * frame.channels.length;
+  const send = (index: number) =>
+    service.sendFrame(`span-${index}`, frame).then(() => service.post(`/structures/span-${index}/flush`));
   const heard = await listenForAlerts(service);
-  await time.once('First data to alerts on a socket and a webhook, by structures', async () => {
-    await forEach((id) => service.sendFrame(id, overstrain).then(() => service.post(`/structures/${id}/flush`)));
-    await until(() => Math.min(heard.pushed.size, heard.pages.length) >= before + alerts, 600_000);
+  await timerFor(via, service.child.pid).once('First data to a socket and a webhook, by structures', async () => {
+    await lastValueFrom(range(structures).pipe(mergeMap(send, SENDERS)));
+    await until(() => Math.min(heard.pushed.size, heard.pages.length) >= alerts, 600_000);
   });
   await service.call('DELETE', '/targets/hook');
   heard.close();
-  for (const list of ['structures', 'alerts', 'deliveries', 'audit']) {
+}
+
+export async function sweepLists(service: RunningService) {
+  const time = timerFor('HTTP', service.child.pid);
+  for (const list of ['structures', 'alerts', 'deliveries']) {
     await time.best(`List ${list}, by structures`, () => service.get(`/${list}`));
   }
   const [{ id }] = (await service.get('/alerts?structure=span-0')).alerts;

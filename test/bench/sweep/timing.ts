@@ -45,12 +45,11 @@ export function timerFor(via: string, pid?: number) {
 export function printTimings() {
   const ms = (value: number) => Number(value.toPrecision(2)).toLocaleString('en');
   printTable(
-    ['Through', 'Work', 'Small, ms', 'Usual', 'Ten times', 'Ratio', 'By CPU', 'CPU at ten times, ms'],
+    ['Through', 'Work', 'Small, ms', 'Usual', 'Ten times', 'Ratio', 'By CPU'],
     Array.from(rows, ([name, [small, usual, large]]) => [
       name,
       ...[small, usual, large].map(({ wallMs }) => ms(wallMs)),
       ...(['wallMs', 'cpuMs'] as const).map((key) => (large[key] / usual[key]).toFixed(1)),
-      ms(large.cpuMs),
     ]),
   );
 }
