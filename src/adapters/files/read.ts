@@ -1,4 +1,5 @@
-import { open } from 'node:fs/promises';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { setImmediate as yieldToLoop } from 'node:timers/promises';
 import { InputError } from '../../../streams/model/input-error.js';
 import { CHUNK_BYTES, utf8Chunks } from './bytes.js';
 import type { ReadOptions } from './options.js';
@@ -31,17 +32,19 @@ export function readPath(path: string, options: ReadOptions = {}): Recording {
 
 /**
  * Opens the file only when the first piece is asked for. Each piece is overwritten by the next, since fresh buffers
- * cost more in page faults and garbage collection than the reading itself.
+ * cost more in page faults and garbage collection than the reading itself. So does handing each read to another thread,
+ * and a read blocks for less time than its parsing.
  */
 export async function* fileChunks(path: string, pieceBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
-  const file = await open(path);
+  const file = openSync(path, 'r');
   try {
     const buffer = Buffer.allocUnsafe(pieceBytes);
-    for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer)) {
-      yield buffer.subarray(0, read.bytesRead);
+    for (let length = readSync(file, buffer); length > 0; length = readSync(file, buffer)) {
+      yield buffer.subarray(0, length);
+      await yieldToLoop();
     }
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../../../streams/model/input-error.js';
-import { isMissing, isNumber, splitCells } from '../table/cells.js';
+import { isNumber, isWord, splitCells } from '../table/cells.js';
 import { parseHeading } from '../table/headings.js';
 import type { Format, Header } from './format.js';
 
@@ -22,8 +22,7 @@ export const catman: Format = {
       ...parseHeading(text.replace(/ CH=\d+$/, ''), units[i]),
       text,
     }));
-    const isData = (cells: string[]): boolean =>
-      cells.some(isNumber) && cells.every((cell) => isNumber(cell) || isMissing(cell));
+    const isData = (cells: string[]): boolean => cells.some(isNumber) && !cells.some(isWord);
     const dataLine = lines.findIndex((line, i) => i > namesLine + 1 && isData(cellsOf(line)));
     const origin = cellsOf(lines.find((line) => /^T0 ?=/.test(line)))[0]?.replace(/^T0 ?= */, '');
     return { delimiter, headings, dataLine: dataLine < 0 ? lines.length : dataLine, origin };

@@ -63,6 +63,8 @@ export function isNumber(cell: string): boolean {
   return PLAIN_NUMBER.test(cell) || (!cell.includes(':') && !Number.isNaN(parseNumber(cell)));
 }
 
+export const isWord = (cell: string): boolean => !isNumber(cell) && !isMissing(cell);
+
 /** The decimal mark that a sample of cells shows, if it shows one. */
 export function findDecimalMark(cells: readonly string[], delimiter: string): DecimalMark | undefined {
   if (!cells.some((cell) => cell.includes(',') && isNumber(cell))) {

@@ -3,7 +3,7 @@ import { InputError } from '../../../../streams/model/input-error.js';
 import { LIMITS } from '../../../../streams/model/limits.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt, type FileSummary } from '../summary.js';
-import { isMissing, isNoDataCode, isNumber, parseNumber } from './cells.js';
+import { isMissing, isNoDataCode, isNumber, isWord, parseNumber } from './cells.js';
 import { isTimeName, unitOfKnownColumn, wordsOf } from './headings.js';
 import type { Column } from './layout.js';
 import { type Quantity, type Unit, unitNamed } from './units.js';
@@ -119,7 +119,7 @@ function gauge(column: Column, options: ReadOptions, picked: boolean | undefined
   if (picked === false) return 'not picked by --channels';
   if (name === '' || (/^Untitled/.test(name) && !sample.some(Boolean))) return 'has no name';
   if (COUNTER_NAME.test(name) && !listed) return 'counts rows';
-  const words = sample.filter((cell) => !isNumber(cell) && !isMissing(cell));
+  const words = sample.filter(isWord);
   if (words.length * 2 > sample.length || (words.length > 0 && !sample.some(isNumber) && column.unit === '')) {
     return `holds text, such as ${excerpt(words[0])}`;
   }

@@ -38,7 +38,10 @@ export class RowScanner {
   private readonly offsets: Int32Array;
   private readonly numbers: NumberScanner;
   private readonly stamps: (StampReader | undefined)[];
+  // Copied from the layout, whose shape differs from file to file, which would have V8 compile the scanner anew.
   private readonly delimiter: number;
+  private readonly width: number;
+  private readonly hasEmptyTimes: boolean;
   private readonly isOtherHeader: (line: string) => boolean;
   /** How the last missing reading was marked, since a dead gauge has such a mark in every row. */
   private missingMark = new BytePattern('');
@@ -54,6 +57,8 @@ export class RowScanner {
     const { cells, numberColumns, stampColumns, dateOrder = 'dmy' } = sink;
     const stride = cells.length / (numberColumns.length + stampColumns.length);
     this.delimiter = layout.delimiter.charCodeAt(0);
+    this.width = layout.width;
+    this.hasEmptyTimes = layout.periodS !== undefined;
     this.offsets = new Int32Array(layout.columns.length + 1).fill(-1);
     for (const [i, { index }] of numberColumns.entries()) this.offsets[index] = i * stride;
     this.numbers = new NumberScanner(cells, this.offsets.slice(), this.delimiter, layout.decimal);
@@ -76,7 +81,7 @@ export class RowScanner {
     const cells = splitCells(text, this.layout.delimiter);
     const last = this.layout.columns[cells.length - 1];
     if (
-      cells.length < this.layout.width ||
+      cells.length < this.width ||
       hasOpenQuote(text) ||
       (last && looksCut(cells[last.index], last.sample.slice(0, -1)))
     ) {
@@ -90,7 +95,7 @@ export class RowScanner {
     this.line++;
     this.unreadable = undefined;
     // Where the time column is left empty, a line with something in it belongs to the header of a later segment.
-    const isHeader = this.layout.periodS !== undefined && bytes[start] !== this.delimiter;
+    const isHeader = this.hasEmptyTimes && bytes[start] !== this.delimiter;
     let end = isHeader ? IRREGULAR : this.scanPlainRow(bytes, view, start);
     if (end === IRREGULAR) {
       end = indexOrLineEnd(bytes, LF, start);
@@ -119,7 +124,7 @@ export class RowScanner {
       if (end === IRREGULAR) return IRREGULAR;
     } while (bytes[end] === delimiter && column < stamps.length);
 
-    if (column < this.layout.width || end - start === column - 1) return IRREGULAR;
+    if (column < this.width || end - start === column - 1) return IRREGULAR;
     for (; column < stamps.length; column++) this.put(column, Number.NaN);
     while (bytes[end] === delimiter || bytes[end] === SPACE) end++;
     return this.endsCell(bytes[end]) ? end : IRREGULAR;

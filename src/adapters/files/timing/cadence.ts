@@ -9,6 +9,8 @@ export interface Cadence {
 
 /** Steps that differ by less than this share are the same step, up to floating-point error. */
 const SAME_STEP = 0.01;
+/** Steps that are all as close as this need no sorting to find their period. */
+const EXACT_STEP = 1e-6;
 const COARSE_SHARE = 0.3;
 /** Fewer uneven steps than this are lost rows, not rounding. */
 const FEWEST_ROUNDING_STEPS = { count: 3, share: 0.01 };
@@ -23,11 +25,22 @@ export function exactCadence(periodMs: number): Cadence {
 
 /** Finds the cadence of stamps that may be rounded, jittered or broken by gaps. Stamps that never advance have none. */
 export function findCadence(timesMs: Float64Array): Cadence | undefined {
+  const lastRow = timesMs.length - 1;
+  const meanMs = (timesMs[lastRow] - timesMs[0]) / lastRow;
+  if (meanMs > 0 && allStepsAre(timesMs, meanMs))
+    return exactCadence(roundPeriod(meanMs, STAMP_PRECISION_MS / lastRow));
   const steps = timesMs.subarray(1).map((time, i) => time - timesMs[i]);
   const forward = steps.filter((step) => step > 0).sort();
   if (forward.length === 0) return undefined;
   const medianMs = forward[(forward.length - 1) >> 1];
   return roundedCadence(timesMs, steps, medianMs) ?? jitteredCadence(forward, medianMs);
+}
+
+function allStepsAre(timesMs: Float64Array, stepMs: number): boolean {
+  for (let i = 1; i < timesMs.length; i++) {
+    if (Math.abs(timesMs[i] - timesMs[i - 1] - stepMs) > EXACT_STEP * stepMs) return false;
+  }
+  return true;
 }
 
 /** How many of these stamps come before the logger changes to another rate. */
