@@ -99,7 +99,9 @@ function refit(evidence: Evidence, restMm: Float64Array, feature: Feature): Feat
 
 /** The gap between two pads fits as a wide dip too, with more energy than either, but it fits badly. */
 function priority(feature: Feature): number {
-  const weight = (feature.shape.kind === 'bump' ? 1 : BREAK_PRIORITY) * Math.max(feature.confidence, LIKELY);
+  // The arm of a sharp turn fits as a wide hump too, but the network sees no hump there.
+  const isSeenBump = feature.shape.kind === 'bump' && feature.confidence >= LIKELY;
+  const weight = (isSeenBump ? 1 : BREAK_PRIORITY) * Math.max(feature.confidence, LIKELY);
   return explained(feature) * feature.purity ** 2 * weight;
 }
 

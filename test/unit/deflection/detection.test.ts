@@ -1,10 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { loadNetworks } from '../../../src/adapters/models/index.js';
 import { createDeck, type DeckOptions, type Defect, type Glitch } from '../../../src/simulate/fog/index.js';
+import { createRandom } from '../../../src/simulate/random.js';
 import { RESIDUAL_CLASSES, WINDOW_POINTS } from '../../../streams/deflection/network.js';
 import type { Finding } from '../../../streams/model/findings/index.js';
 import type { Pass } from '../../../streams/model/pass.js';
 import { learnedSpan, watchSpan } from '../../support/deflection.js';
+import { createWavyDeck } from '../../support/wavy-deck.js';
 
 const networks = await loadNetworks();
 const { span, run } = learnedSpan(networks, { seed: 'detection' });
@@ -126,6 +128,16 @@ describe('bad passes', () => {
     expect(span.judge(run({ glitches: [glitch] }))).toMatchObject([
       { kind: 'bad-pass', reason: expect.stringMatching(reason) },
     ]);
+  });
+
+  it('takes the arms of a sharp turn on a smooth deck for neither humps nor sag', () => {
+    const deck = createWavyDeck(createRandom('wavy/25'));
+    const smooth = watchSpan(networks);
+    for (let pass = 0; pass < 5; pass++) smooth.send(deck.pass());
+    for (const atM of [5.4, 5.6, 5.8]) {
+      const findings = smooth.judge(deck.pass({ glitchMm: (alongM) => 5 * Math.max(0, alongM - atM) }));
+      expect(findings.map(({ kind }) => kind)).toEqual(['bad-pass']);
+    }
   });
 
   it('takes a step that comes back at the same place for damage', () => {
