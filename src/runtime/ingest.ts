@@ -59,18 +59,18 @@ export class LogIngest implements Ingest {
 
   async place(structure: string, placement: Placement): Promise<number> {
     this.checkStructure(structure);
-    const { book } = this.desk.views;
-    const known = book.placed(structure, placement.digest);
+    const { placements } = this.desk.views.book;
+    const known = placements.startOf(structure, placement.digest);
     // A file that has grown keeps its start, and takes more room.
-    if (known !== undefined && known + placement.durationMs <= book.placedUntilMs(structure)) return known;
+    if (known !== undefined && known + placement.durationMs <= placements.endMs(structure)) return known;
     const report = await this.desk.document<StrainReport>(structure, 'strain');
     const change = { action: 'file.place', structure, placement, lastDataMs: report?.lastSampleMs } as const;
     const issued = issue('ingest');
-    if ((known ?? book.nextPlace({ ...change, issued })) + placement.durationMs > issued.atMs + LIMITS.futureMs) {
+    if (placements.startFor({ ...change, issued }) + placement.durationMs > issued.atMs + LIMITS.futureMs) {
       throw new InputError('startMs: the file would end over a day from now; give an earlier --start', 'startMs');
     }
     await this.desk.change(change, issued);
-    return book.placed(structure, placement.digest) as number;
+    return placements.startOf(structure, placement.digest) as number;
   }
 
   private store(structure: string, stage: StageName, value: Uint8Array): Promise<void> {

@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { maskTarget, type Target } from '../../streams/alerts/target.js';
 import { InputError } from '../../streams/model/input-error.js';
 import type { AuditEntry, Issued, Outcome } from '../../streams/model/messages.js';
-import { RECORD_GAP_MS } from '../../streams/model/strain.js';
 import type { Config } from '../config/schema.js';
 import { mergeLayers, type SettingsLayer, settingsFor } from '../config/settings.js';
+import { Placements } from './placements.js';
 import type { SettingsInForce } from './runner.js';
 
 export const TOKEN_ROLES = ['viewer', 'operator', 'ingest', 'admin'] as const;
@@ -52,13 +52,13 @@ export function hashToken(token: string): string {
 
 /** Settings, tokens, targets and file placements, as the commands of the settings topic leave them. */
 export class SettingsBook {
+  readonly placements = new Placements();
   private readonly revisions = new Map<string, Revision[]>();
   private readonly resolved = new Map<string, SettingsInForce>();
   /** Shared by all structures with no settings of their own, so that asking about an id stores nothing. */
   private byDefault?: SettingsInForce;
   private readonly grantsByHash = new Map<string, Grant>();
   private readonly targetsById = new Map<string, Target>();
-  private readonly placements = new Map<string, { starts: Map<string, number>; endMs: number }>();
   private readonly applied = new Set<string>();
 
   constructor(readonly config: Pick<Config, 'defaults' | 'structures'>) {}
@@ -112,22 +112,6 @@ export class SettingsBook {
     return [...this.targetsById.values()];
   }
 
-  placed(structure: string, digest: string): number | undefined {
-    return this.placements.get(structure)?.starts.get(digest);
-  }
-
-  placedUntilMs(structure: string): number {
-    return this.placements.get(structure)?.endMs ?? Number.NEGATIVE_INFINITY;
-  }
-
-  /** Where a file would be placed now. */
-  nextPlace({ structure, placement, lastDataMs, issued }: SettingsCommand & { action: 'file.place' }): number {
-    const ends = [this.placements.get(structure)?.endMs, lastDataMs].filter((endMs) => endMs !== undefined);
-    const firstMs = issued.atMs - placement.durationMs - (placement.followingMs ?? 0);
-    const afterLastMs = ends.length > 0 ? Math.max(...ends) + RECORD_GAP_MS : firstMs;
-    return placement.startMs ?? Math.ceil(afterLastMs);
-  }
-
   /** Gives the audit entry, unless the command is a repeat or changed nothing that people audit. */
   apply(command: SettingsCommand): AuditEntry | undefined {
     if (this.applied.has(command.issued.id)) return undefined;
@@ -151,7 +135,7 @@ export class SettingsBook {
       case 'target.delete':
         return this.setTarget(command.id, undefined);
       case 'file.place':
-        this.place(command);
+        this.placements.place(command);
         return undefined;
     }
   }
@@ -192,13 +176,5 @@ export class SettingsBook {
     if (target) this.targetsById.set(id, target);
     else this.targetsById.delete(id);
     return { target: id, before: before && maskTarget(before), after: target && maskTarget(target) };
-  }
-
-  private place(command: SettingsCommand & { action: 'file.place' }): void {
-    const { structure, placement } = command;
-    const startMs = this.placed(structure, placement.digest) ?? this.nextPlace(command);
-    const { starts, endMs } = this.placements.get(structure) ?? { starts: new Map(), endMs: startMs };
-    starts.set(placement.digest, startMs);
-    this.placements.set(structure, { starts, endMs: Math.max(endMs, startMs + placement.durationMs) });
   }
 }
