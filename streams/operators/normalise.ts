@@ -1,6 +1,5 @@
 import type { ScreenedWindow } from '../model/screened.js';
 import type { Series } from '../model/strain.js';
-import { extremesOf } from './extremes.js';
 
 /** The load response of a window's sound gauges, on one time grid, with drift and temperature filtered out. */
 export interface NormalisedWindow {
@@ -13,8 +12,8 @@ export interface NormalisedWindow {
   rows: number;
   /** Channel after channel: row `i` of channel `c` is `values[c * rows + i]`, in microstrain. */
   values: Float64Array;
-  /** The two rows that lay furthest apart before the filter, as they were then. */
-  extremes: number[][];
+  /** Each channel's mean before the filter. */
+  levels: number[];
 }
 
 export interface NormaliseState {
@@ -51,13 +50,19 @@ export function normaliseWindow(state: NormaliseState, window: ScreenedWindow): 
   const sound = window.series.filter((series) => !series.fault && coversMostOf(series, window));
   const grid = commonGrid(sound);
   const { channels, values, rows } = decimate(sound, grid);
-  const extremes = extremesOf(values, rows);
+  const levels = channels.map((_, c) => meanOf(values, c * rows, rows));
   if (!continues) state.channels = [];
   if (rows > 0) {
     alignTrends(state, channels, values, rows);
     removeTrends(state.trends, values, rows, 1 - Math.exp(-grid.cellMs / TREND_MS));
   }
-  return { startMs, endMs, continues, channels, unresponsive, rows, values, extremes };
+  return { startMs, endMs, continues, channels, unresponsive, rows, values, levels };
+}
+
+function meanOf(values: Float64Array, start: number, length: number): number {
+  let sum = 0;
+  for (let i = start; i < start + length; i++) sum += values[i];
+  return sum / length;
 }
 
 function coversMostOf(series: Series, window: ScreenedWindow): boolean {

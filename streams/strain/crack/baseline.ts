@@ -59,15 +59,14 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
   const whole = merge(folds);
   const { fromMs, toMs, rows, load } = whole;
   const matrices = folds.map((fold) => toMatrix(fold, gauges));
-  const total = matrices[0].map((_, i) => sumOf(matrices, (matrix) => matrix[i]));
   const size = gauges.length;
+  const total = addTo(new Float64Array(size * size), matrices, 1);
   const partners = learnPartners(total, size);
   // A slow lift runs on into the next fold, which would give the answer away, so those are held out with it.
   const reach = briskness(whole) < SLOW_BRISKNESS && folds.length >= 3 * MIN_FOLDS ? 1 : 0;
   const responses = matrices.map((matrix, fold) => {
     const held = matrices.slice(Math.max(0, fold - reach), fold + reach + 1);
-    const rest = total.map((product, i) => product - sumOf(held, (one) => one[i]));
-    const comparison = compare(learnPartners(rest, size), matrix);
+    const comparison = compare(learnPartners(addTo(total.slice(), held, -1), size), matrix);
     return gauges.map((_, k) => responseOf(comparison, k));
   });
   const heldOut = gauges.map((_, k) =>
@@ -98,6 +97,11 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
     onePattern: isOnePattern(whole),
     effectiveFolds: load ** 2 / sumOf(folds, (fold) => fold.load ** 2),
   };
+}
+
+function addTo(sum: Float64Array, matrices: Float64Array[], factor: number): Float64Array {
+  for (const matrix of matrices) for (let i = 0; i < sum.length; i++) sum[i] += factor * matrix[i];
+  return sum;
 }
 
 /** How much worse the partners do on data that they have not seen, for the typical gauge. Near 1, more would add little. */

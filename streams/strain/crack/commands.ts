@@ -5,7 +5,7 @@ import { createLearning, extendBaseline, fitLoaded } from './learning.js';
 import { reportBaseline } from './report.js';
 import { endFindings } from './revise.js';
 import { hasGauges, type Segment, withoutGauge } from './segment.js';
-import { type CrackState, dropBlock, startWatch } from './state.js';
+import { type CrackState, startWatch } from './state.js';
 
 /** Why a command changed nothing, or undefined if it was carried out. */
 type Refusal = string | undefined;
@@ -24,7 +24,7 @@ function carryOut(state: CrackState, action: BaselineAction, context: DetectorCo
   if (action.action === 'extend') return extend(state, action.fromMs, action.toMs);
   if (action.action === 'redo' && action.channel !== undefined) return redoGauge(state, action.channel, context);
   endFindings(state, context, state.findings);
-  dropBlock(state);
+  state.block = undefined;
   state.phase = { learning: createLearning(action.action === 'open') };
   return undefined;
 }
@@ -73,7 +73,7 @@ function redoGauge(state: CrackState, channel: string, context: DetectorContext)
     context,
     state.findings.filter((finding) => finding.channel === channel),
   );
-  dropBlock(state);
+  state.block = undefined;
   startWatch(state, baseline, forget(watch.archive));
   return undefined;
 }

@@ -2,14 +2,15 @@ import type { DetectorContext } from '../../model/messages.js';
 import type { NormalisedWindow } from '../../operators/normalise.js';
 import { completeBaseline, isFullBlock, learn } from './learning.js';
 import { asOneBlock, merge, sameGauges, segmentOf } from './segment.js';
-import { type CrackState, dropBlock, startWatch } from './state.js';
-import { MAX_GAUGES_WITH_SWINGS, swingOf } from './swings.js';
+import { type CrackState, startWatch } from './state.js';
+import { addLevels, MAX_GAUGES_WITH_SWINGS, swingOf } from './swings.js';
 import { judgeEveryHorizon, watchBlock } from './watch.js';
 
 /** Learns the baseline or judges against it, and emits crack findings and scores. */
 export function detectCracks(state: CrackState, window: NormalisedWindow, context: DetectorContext): void {
   if (!window.continues) {
     endRecord(state, context);
+    state.levels = undefined;
     if (state.phase.watch) state.phase.watch.newRecord = true;
   }
   state.latestMs = window.endMs;
@@ -18,7 +19,7 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
   if (window.rows === 0 || gauges.length < 2) return;
   const added = segmentOf(window.startMs, window.endMs, gauges, window.values, window.rows);
   state.block = state.block ? asOneBlock(merge([state.block, added])) : added;
-  if (gauges.length <= MAX_GAUGES_WITH_SWINGS) noteExtremes(state, gauges, window.extremes);
+  noteLevels(state, gauges, window.levels);
   if (isFullBlock(state.block)) endBlock(state, context);
 }
 
@@ -29,10 +30,10 @@ export function endRecord(state: CrackState, context: DetectorContext): void {
 }
 
 function endBlock(state: CrackState, context: DetectorContext): void {
-  const { block, extremes, phase } = state;
+  const { block, levels, phase } = state;
   if (!block) return;
-  dropBlock(state);
-  if (extremes?.gauges.length === block.gauges.length) block.swings = [swingOf(extremes)];
+  state.block = undefined;
+  if (levels?.gauges.length === block.gauges.length) block.swings = [swingOf(levels)];
   if (phase.watch) {
     watchBlock(state, phase.watch, block, context);
     return;
@@ -45,10 +46,10 @@ function endBlock(state: CrackState, context: DetectorContext): void {
   if (baselineS === undefined) watch.maturingSinceMs = block.toMs;
 }
 
-/** When gauges come or go within a block, only the windows since then count. */
-function noteExtremes(state: CrackState, gauges: number[], moments: number[][]): void {
-  if (state.extremes && sameGauges(state.extremes.gauges, gauges)) state.extremes.moments.push(...moments);
-  else state.extremes = { gauges, moments: [...moments] };
+function noteLevels(state: CrackState, gauges: number[], means: number[]): void {
+  if (gauges.length > MAX_GAUGES_WITH_SWINGS) state.levels = undefined;
+  else if (state.levels && sameGauges(state.levels.gauges, gauges)) addLevels(state.levels, means);
+  else state.levels = { gauges: [...gauges], windows: [means] };
 }
 
 function numberGauges({ channels }: CrackState, present: string[]): number[] {

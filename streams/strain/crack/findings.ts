@@ -7,7 +7,8 @@ import { type Located, locateCracks } from './locate.js';
 import { meanChange, onsetOf } from './points.js';
 import { neighboursIn } from './revise.js';
 import { withoutGauge } from './segment.js';
-import { hasShedLoad, isSilent, loadTakers, showUngaugedDamage } from './severed.js';
+import { hasShedLoad, isSilent, loadTakers, showUngaugedDamage, surelySilent } from './severed.js';
+import { isWidespread } from './spread.js';
 import type { CrackState } from './state.js';
 
 /** What a new finding says of the structure. */
@@ -17,6 +18,8 @@ type Evidence = Omit<CrackFinding, 'kind' | 'subject' | 'atMs' | 'updatedMs' | '
 const COINCIDENCE_MS = 120_000;
 /** The neighbours of a known crack move in every horizon. They are looked into again only over this many steps. */
 const REVIEW_STEPS = 12;
+/** A long span that shows this share of a change lies after its onset, near enough. */
+const WHOLE_SHARE = 0.85;
 
 /** Raises a finding for each member that a horizon shows to have changed, and tells whether there was one. */
 export function raiseFindings(state: CrackState, first: Inquiry, context: DetectorContext): boolean {
@@ -47,8 +50,11 @@ function sinceOnset(inquiry: Inquiry): Inquiry | undefined {
   if (!lead) return undefined;
   const onset = onsetOf(lead.points);
   if (onset === 0 && (inquiry.movers.length === 1 || inquiry.baseline.onePattern)) return inquiry;
-  const spans = inquiry.horizon.spans.slice(onset + 1);
-  return spans.length >= MIN_STEPS ? inquire(inquiry, horizonOf(spans)) : undefined;
+  const shown = lead.points[onset].change / meanChange(lead.points.slice(onset + 1));
+  const whole = inquiry.horizon.spans[onset].steps >= MIN_STEPS && shown > WHOLE_SHARE;
+  if (whole && onset === 0) return inquiry;
+  const spans = inquiry.horizon.spans.slice(whole ? onset : onset + 1);
+  return spans.length >= MIN_STEPS ? inquire(inquiry, horizonOf(spans), inquiry.suspects) : undefined;
 }
 
 function diagnose(state: CrackState, inquiry: Inquiry): Evidence[] {
@@ -70,10 +76,14 @@ function findSevered(state: CrackState, inquiry: Inquiry, takers: Mover[]): Evid
   const flagged = [...state.unresponsiveSinceMs]
     .filter(([, sinceMs]) => sinceMs >= onsetMsOf(inquiry, takers[0]) - COINCIDENCE_MS)
     .map(([channel]) => channels.indexOf(channel));
-  const silent = [...flagged, ...movers.filter(isSilent).map(({ place }) => place)].find(
-    (place) => place >= 0 && !known.includes(place) && hasShedLoad(inquiry, place, takers),
+  // The member that carried the same force as a severed one falls silent with it.
+  const listed = state.findings.flatMap(({ severed, neighbours }) => (severed ? neighbours : []));
+  const isNew = (place: number): boolean =>
+    !known.includes(place) && !listed.some(({ channel }) => channel === channels[place]);
+  const silent = [...flagged, ...surelySilent(movers).map(({ place }) => place)].find(
+    (place) => place >= 0 && isNew(place) && hasShedLoad(inquiry, place, takers),
   );
-  if (silent === undefined) return undefined;
+  if (silent === undefined || isWidespread(inquiry, [{ place: silent, change: -1 }])) return undefined;
   const channel = channels[silent];
   const shown = describe({ mover: takers[0], inquiry, alternatives: [] }, [...state.findings, { channel }]);
   if (state.findings.some(({ atMs }) => atMs >= shown.onsetMs)) return undefined;
@@ -86,7 +96,7 @@ function withoutSilent(inquiry: Inquiry): Inquiry {
   const silent = inquiry.movers.filter(isSilent).map(({ place }) => inquiry.baseline.gauges[place]);
   if (silent.length === 0) return inquiry;
   const spans = inquiry.horizon.spans.map((span) => ({ ...span, segment: silent.reduce(withoutGauge, span.segment) }));
-  return inquire(inquiry, horizonOf(spans));
+  return inquire(inquiry, horizonOf(spans), inquiry.suspects);
 }
 
 /** Load shed by a member with no working gauge cannot be regressed out, so only a later step is a further crack. */
@@ -102,11 +112,14 @@ function isNews({ findings }: CrackState, { mover, inquiry }: Located): boolean 
   );
 }
 
-function describe({ mover, inquiry, alternatives }: Located, named: { channel: string }[]): Evidence {
+function describe(
+  { mover, inquiry, alternatives }: Omit<Located, 'contested'>,
+  named: { channel: string }[],
+): Evidence {
   return {
     channel: mover.channel,
     // The first point may hold some time from before the change.
-    change: meanChange(mover.points.slice(1)),
+    change: mover.matched ? mover.change : meanChange(mover.points.slice(1)),
     onsetMs: onsetMsOf(inquiry, mover),
     neighbours: neighboursIn(inquiry, named),
     alternatives: alternatives

@@ -42,9 +42,9 @@ export function latest(recent: Span[], steps: number): Span[] {
 }
 
 /** Every horizon, shortest first. Given a step's number, only those due: each comes up three times over its length. */
-export function horizonsOf(recent: Span[], step = 0): Horizon[] {
+export function horizonsOf(recent: Span[], step = 0, skipShortest = false): Horizon[] {
   if (recent.length < MIN_STEPS) return [];
-  return HORIZON_STEPS.filter((steps) => step % (steps / MIN_STEPS) === 0)
+  return HORIZON_STEPS.filter((steps) => step % (steps / MIN_STEPS) === 0 && !(skipShortest && steps === MIN_STEPS))
     .map((steps) => latest(recent, steps))
     .filter((spans, i, all) => spans.length !== all[i - 1]?.length)
     .map(horizonOf);

@@ -4,8 +4,10 @@ import { type Explanation, explain, type Reading } from './explain.js';
 import type { Horizon, Span } from './horizons.js';
 import { separate } from './logistic.js';
 import { MAX_MARGIN } from './margin.js';
+import { heldOutPoints, type Matched, matchGauges } from './matching.js';
 import { type ChangePoint, changePoints, meanChange, onsetOf } from './points.js';
 import { hasGauges, toMatrix } from './segment.js';
+import { weakPlaces } from './suspects.js';
 
 /** What every judgement of one structure starts from. */
 export interface Scene {
@@ -23,6 +25,8 @@ export interface Inquiry extends Scene {
   horizon: Horizon;
   explanation: Explanation;
   movers: Mover[];
+  /** The places of the gauges that were taken out of the partners whether or not they disturbed them. */
+  suspects: number[];
 }
 
 interface Verdict {
@@ -35,6 +39,9 @@ interface Verdict {
 interface Track extends Reading {
   channel: string;
   points: ChangePoint[];
+  /** True if its change, margin and points come from its precedents, and not from its virtual partner. */
+  matched: boolean;
+  byPrecedents?: Matched;
 }
 
 /** A gauge that had to be taken out of the partners. */
@@ -44,6 +51,9 @@ export interface Mover extends Track, Verdict {}
 const LASTING_SHARE = 0.6;
 /** A gauge with less than this of its usual share of the load says little: the load was elsewhere. */
 const MIN_EXPOSURE = 0.3;
+const SHARPER = 0.8;
+/** Precedents refute a change if they show under this share of it, and differ from it by this much. */
+const REFUTED = { share: 0.5, standardErrors: 3 };
 
 export function accuracyNeeded(settings: StructureSettings, channel: string): number {
   return settingsOfGauge(settings, channel).crack.accuracy ?? settings.crack.accuracy;
@@ -59,18 +69,44 @@ export function inquire(scene: Scene, horizon: Horizon, suspects: number[] = [])
   const explanation = explain(baseline, horizon.segment, [...known, ...suspects], settings.crack.minChange);
   const moved = explanation.familiar ? explanation.moved : [];
   const matrices = moved.length > 0 ? matricesOf(scene, horizon.spans) : [];
+  const matches = matchMoved(scene, horizon, moved);
   const movers = moved.map((reading) => {
-    const points = changePoints(explanation.comparison, reading.place, matrices);
-    const track = { ...reading, channel: channels[reading.place], points };
-    return { ...track, ...decide(scene, track, reading.margin) };
+    const byPrecedents = matches.find(({ place }) => place === reading.place);
+    const matched = byPrecedents !== undefined && overrules(byPrecedents, reading);
+    const { change, margin } = matched ? byPrecedents : reading;
+    const points = matched ? byPrecedents.points : changePoints(explanation.comparison, reading.place, matrices);
+    const track = { ...reading, channel: channels[reading.place], change, margin, points, matched, byPrecedents };
+    return { ...track, ...decide(scene, track, margin) };
   });
-  return { ...scene, horizon, explanation, movers };
+  return { ...scene, horizon, explanation, movers, suspects };
 }
 
-/** The logistic regression's verdict on a gauge and its virtual partner. */
+/** Precedents are asked about weak gauges, and for a second opinion before a first finding. */
+function matchMoved({ baseline, known, settings }: Scene, { spans }: Horizon, moved: Reading[]): Matched[] {
+  if (moved.length === 0) return [];
+  const { minChange } = settings.crack;
+  const weak = weakPlaces(baseline, minChange);
+  const asked = moved.filter(
+    ({ place, change, margin }) => weak.includes(place) || (known.length === 0 && Math.abs(change) > margin),
+  );
+  const [askedPlaces, movedPlaces] = [asked, moved].map((readings) => readings.map(({ place }) => place));
+  return matchGauges(baseline, spans, askedPlaces, movedPlaces, minChange);
+}
+
+/** Precedents prevail where they are sharper than the virtual partner, or plainly show its change to be false. */
+function overrules(matched: Matched, { change, margin }: Reading): boolean {
+  if (matched.margin < SHARPER * margin) return true;
+  return (
+    matched.change / change < REFUTED.share &&
+    Math.abs(matched.change - change) > REFUTED.standardErrors * matched.standardError
+  );
+}
+
+/** The logistic regression's verdict on a gauge and its partner. */
 export function decide({ baseline, settings }: Scene, track: Track, margin: number): Verdict {
-  const { accuracy } = separate(baseline.heldOut[track.place].points, track.points, margin);
-  const judgeable = margin <= MAX_MARGIN && track.exposure > MIN_EXPOSURE;
+  const before = track.matched ? heldOutPoints(baseline, track.place) : baseline.heldOut[track.place].points;
+  const { accuracy } = separate(before, track.points, margin);
+  const judgeable = margin <= MAX_MARGIN && (track.matched || track.exposure > MIN_EXPOSURE);
   return { accuracy, changed: judgeable && accuracy >= accuracyNeeded(settings, track.channel) && lasts(track) };
 }
 
@@ -81,18 +117,23 @@ export function strainMoved({ change, partnerSquares }: Reading): number {
 
 /** A gauge's points over all recent spans, and not only the horizon's. Spans that lack the gauge weigh nothing. */
 export function historyOf(inquiry: Inquiry, place: number): ChangePoint[] {
-  const { baseline, explanation, recent } = inquiry;
+  const { baseline, explanation, recent, movers, settings } = inquiry;
+  if (movers.some((mover) => mover.place === place && mover.matched)) {
+    const moved = movers.map((mover) => mover.place);
+    const [match] = matchGauges(baseline, recent, [place], moved, settings.crack.minChange);
+    if (match) return match.points;
+  }
   const needed = [place, ...explanation.comparison.references].map((k) => baseline.gauges[k]);
   return changePoints(explanation.comparison, place, matricesOf(inquiry, recent)).map((point, i) =>
     hasGauges(recent[i].segment, needed) ? point : { change: 0, weight: 0 },
   );
 }
 
-/** The start of the span in which a gauge's change began. */
-export function onsetMsOf(inquiry: Inquiry, { place }: Reading): number {
+/** The start of the span in which a gauge's change began. One that few loads reach may have changed long before they came. */
+export function onsetMsOf(inquiry: Inquiry, { place, matched }: Mover): number {
   const history = historyOf(inquiry, place);
   const onset = onsetOf(history);
-  return inquiry.recent[history.findIndex(({ weight }, i) => i >= onset && weight > 0)].segment.fromMs;
+  return inquiry.recent[history.findIndex(({ weight }, i) => i >= onset && (matched || weight > 0))].segment.fromMs;
 }
 
 /** One loading can dominate a horizon, so the change must show without the heaviest point, and both early and late. */

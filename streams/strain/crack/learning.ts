@@ -1,7 +1,7 @@
 import { DAY_MS } from '../../model/time.js';
 import { type Baseline, fitBaseline, isOnePattern, loadingsIn, novelty } from './baseline.js';
 import { marginOf } from './margin.js';
-import { median } from './matrix.js';
+import { median, sumOf } from './matrix.js';
 import { compact, merge, peakRms, restrict, type Segment, segmentsToKeep } from './segment.js';
 
 /** A baseline in the making. */
@@ -114,9 +114,9 @@ export function fitLoaded(segments: Segment[]): Baseline | undefined {
 /** The share that it has seen of the least time and loading that will do. */
 function progressOf({ segments, recordedMs }: Learning): number {
   if (segments.every((segment) => peakRms(segment) < WORKING_RMS)) return recordedMs / DAY_MS;
-  const total = merge(segments);
-  const steady = (total.load ** 2 / total.loadSquares) * BLOCK_MS > STEADY_SHARE * recordedMs;
-  if (steady && isOnePattern(total)) return recordedMs / REPEATED_MS;
+  const blocks = sumOf(segments, ({ load }) => load) ** 2 / sumOf(segments, ({ loadSquares }) => loadSquares);
+  const steady = blocks * BLOCK_MS > STEADY_SHARE * recordedMs;
+  if (steady && isOnePattern(merge(segments))) return recordedMs / REPEATED_MS;
   const needed = VARIED_LOADINGS / (recordedMs > PATIENCE_MS ? 2 : 1);
   return Math.min(recordedMs / VARIED_MS, loadingsIn(segments) / needed);
 }

@@ -1,7 +1,11 @@
 import { type Reading, type Survey, survey } from './explain.js';
 import { type Inquiry, inquire, type Mover, strainMoved } from './inquiry.js';
 import { isSeparate, NEIGHBOUR_SHARE } from './neighbours.js';
-import { levelOf, levelWithout, type Remainder, regressOut, remainderOf } from './sources.js';
+import { hasLasted } from './persistence.js';
+import { rankSources } from './ranking.js';
+import { levelOf, type Remainder, regressOut, remainderOf } from './sources.js';
+import { isWidespread } from './spread.js';
+import { isTrusted } from './trust.js';
 
 /** A gauge to name in a new finding. */
 export interface Located {
@@ -10,39 +14,31 @@ export interface Located {
   inquiry: Inquiry;
   /** The places of gauges whose member would explain the data about as well. */
   alternatives: number[];
+  /** True if another gauge that moved is nearly as likely. */
+  contested: boolean;
 }
 
 /** The gauge on a cracked member keeps the shape of its signal: its misfit is at most this. */
 const MAX_MISFIT = 3;
+/** The misfit of a gauge that needs precedents varies more, with where the loads happened to be. */
+const MAX_MATCHED_MISFIT = 6;
 /** The residual level that the named members may leave unexplained. */
 const MAX_LEVEL = 2.5;
 /** Real structures are not quite linear, so this share of a large change may stay unexplained too. */
 const INEXACT_SHARE = 0.01;
-/** Levels that differ by less than this share of the lowest are as good as equal. */
-const LEVEL_BLUR = 0.02;
-/** A member that loses load is this much likelier to be cracked than one that takes up as much strain. */
-const SHEDDING_ODDS = 1.6;
-/** Cracks grow where the stress range is high. That counts by this power where shapes cannot tell gauges apart. */
-const STRESS_POWER = 0.4;
-/** A gauge whose change, as a share, is far below another's is half as likely to be the source. */
-const DWARFED_SHARE = 0.33;
-const DWARFED_ODDS = 0.5;
-/** A gauge with at least these odds against the best one is named as an alternative. */
-const RIVAL_ODDS = 0.5;
+/** On a rig a verdict comes within seconds, while the band-pass still remembers the step that the change made. */
+const ONE_PATTERN_INEXACT_SHARE = 0.05;
+/** A gauge within this of the best one's log odds is named as an alternative. */
+const RIVAL_LOG_ODDS = 3;
 /** So is one that would have calmed the others by this share as much, had it been taken out instead. */
 const TWIN_DISTURBANCE = 0.85;
 /** Beside several cracks, no other gauge may have taken this share of the least strain among them. */
 const REST_SHARE = 0.7;
-/**
- * A source that did not stand out must fit better by this many blurs, and have moved by these shares. None is sought
- * behind a lone mover with less than this misfit.
- */
-const OVERLOOKED = { blurs: 3, ofMargin: 0.8, ofStrain: 0.3, misfit: 2, tries: 3 };
-
-/** A few lifts in a row at an odd spot can mimic a change of a few margins, so a small one must last for longer. */
-const LOADINGS = { atMargin: 32, least: 2.5, most: 16, mostOnShortBaseline: 7, ofBaseline: 0.25 };
-/** With several gauges in question, it takes this many steps to tell which one the others follow. */
-const STEPS_TO_TELL_APART = 10;
+/** Shed load can show more on a member's neighbours than on itself, so a source need only reach this share of its margin. */
+const SOURCE_MARGINS = 0.8;
+/** A gauge that stayed among the references is in question from this share of its margin. */
+const CONSIDERED_MARGINS = 0.4;
+const SOURCES_TRIED = 3;
 
 /** The gauges, beside the known ones, whose members have changed, if that accounts for all of the horizon. */
 export function locateCracks(inquiry: Inquiry): Located[] {
@@ -59,13 +55,13 @@ export function locateCracks(inquiry: Inquiry): Located[] {
       (mover) => mover.changed && !sources.includes(mover) && isSeparate(inquiry, mover, sources),
     );
     const next = candidates.length > 0 && chooseSource(inquiry, whole, remainder, candidates, sources);
-    if (!next || !keepsShape(next.mover)) break;
+    if (!next) break;
     located.push(next);
     sources.push(next.mover);
     regressOut(remainder, next.mover.place);
   }
-  if (levelOf(remainder) > allowed || !located.every(hasLasted) || (located.length > 1 && !standOut(sources, movers)))
-    return [];
+  if (located.length === 0 || levelOf(remainder) > allowed || !located.every(isProven)) return [];
+  if ((located.length > 1 && !standOut(sources, movers)) || isWidespread(located[0].inquiry, sources)) return [];
   return located.filter(({ mover }) => !located.some((other) => dwarfs(other.mover, mover)));
 }
 
@@ -80,76 +76,54 @@ function allowedLevel(remainder: Remainder): number {
   return MAX_LEVEL + INEXACT_SHARE * levelOf(remainder);
 }
 
-function keepsShape({ misfit, residualSquares, expectedSquares }: Reading): boolean {
-  return misfit <= MAX_MISFIT + (INEXACT_SHARE * residualSquares) / expectedSquares;
+function keepsShape({ baseline }: Inquiry, { misfit, residualSquares, expectedSquares, matched }: Mover): boolean {
+  const inexact = baseline.onePattern ? ONE_PATTERN_INEXACT_SHARE : INEXACT_SHARE;
+  return misfit <= (matched ? MAX_MATCHED_MISFIT : MAX_MISFIT) + (inexact * residualSquares) / expectedSquares;
+}
+
+/** Under a single load pattern every loading is alike, so more of them would prove nothing. */
+function isProven(one: Located): boolean {
+  const { inquiry, mover } = one;
+  return ((inquiry.baseline.onePattern && mover.misfit <= MAX_MISFIT) || hasLasted(one)) && isTrusted(inquiry, mover);
 }
 
 function dwarfs(large: Mover, small: Mover): boolean {
   return Math.abs(small.change) < NEIGHBOUR_SHARE * Math.abs(large.change) && strainMoved(small) < strainMoved(large);
 }
 
-/** Under a single load pattern every loading is alike, so more of them would prove nothing. */
-function hasLasted({ mover, alternatives, inquiry: { baseline, horizon, movers } }: Located): boolean {
-  if (baseline.onePattern && mover.misfit <= MAX_MISFIT) return true;
-  const most = Math.max(LOADINGS.mostOnShortBaseline, Math.min(LOADINGS.most, LOADINGS.ofBaseline * baseline.loadings));
-  if (horizon.loadings >= most) return true;
-  const contested = movers.length > 1 || alternatives.length > 0;
-  const needed = Math.max(LOADINGS.least, LOADINGS.atMargin * (mover.margin / mover.change) ** 2);
-  return horizon.loadings >= needed && (!contested || horizon.steps >= STEPS_TO_TELL_APART);
-}
-
-/** Picks the gauge whose signal the residuals follow, and among equals the one that moved most. */
+/** The likeliest source of the `candidates`' changes. The first need not be one of them. */
 function chooseSource(
   inquiry: Inquiry,
   whole: Survey,
   remainder: Remainder,
   candidates: Mover[],
   sources: Mover[],
-): Located {
-  const levels = new Map(whole.steady.map(({ place }) => [place, levelWithout(remainder, place)]));
-  const level = ({ place }: Reading): number => levels.get(place) ?? Infinity;
-  const lowest = Math.min(...levels.values());
-  const blur = inquiry.baseline.onePattern
-    ? Infinity
-    : LEVEL_BLUR * lowest + INEXACT_SHARE * (levelOf(remainder) - lowest);
-  const logOdds = (mover: Mover): number => Math.log(suspicion(inquiry, mover, candidates)) - level(mover) / blur;
-  const [mover, ...rest] = candidates.toSorted((a, b) => logOdds(b) - logOdds(a));
-
-  // Shed load can show more on a member's neighbours than on itself, so the source may not have stood out.
-  const alone = inquiry.movers.length === 1 && mover.misfit < OVERLOOKED.misfit;
-  const ceiling = Math.min(level(mover) - OVERLOOKED.blurs * blur, allowedLevel(remainder));
-  const better = alone
-    ? []
-    : whole.steady.filter((other) => level(other) < ceiling).sort((a, b) => level(a) - level(b));
-  for (const { place } of better.slice(0, OVERLOOKED.tries)) {
-    const overlooked = trySource(inquiry, place, mover, sources);
-    if (overlooked) return overlooked;
+): Located | undefined {
+  const restless = inquiry.explanation.steady.filter(
+    ({ change, margin }) => Math.abs(change) > CONSIDERED_MARGINS * margin,
+  );
+  const ranked = rankSources(inquiry, remainder, sources.length > 0 ? candidates : [...inquiry.movers, ...restless]);
+  for (const { reading, logOdds } of ranked.slice(0, SOURCES_TRIED)) {
+    const isMover = inquiry.movers.some((mover) => mover === reading);
+    const own = isMover ? inquiry : inquire(inquiry, inquiry.horizon, [reading.place, ...inquiry.suspects]);
+    const mover = own.movers.find(({ place }) => place === reading.place);
+    if (!mover || Math.abs(mover.change) < SOURCE_MARGINS * mover.margin) continue;
+    if (!keepsShape(inquiry, mover)) return undefined;
+    const rivals = ranked.filter((other) => other.reading !== reading && other.logOdds > logOdds - RIVAL_LOG_ODDS);
+    const alternatives = [...rivals.map((rival) => rival.reading), ...twinsOf(own, whole, mover)];
+    return {
+      mover,
+      inquiry: own,
+      contested: rivals.length > 0,
+      alternatives: [...new Set(alternatives.map(({ place }) => place))],
+    };
   }
-
-  const rivals = rest.filter((other) => logOdds(other) > logOdds(mover) + Math.log(RIVAL_ODDS));
-  const twins = twinsOf(inquiry, whole, mover).filter((other) => level(other) <= level(mover) + blur);
-  return { mover, inquiry, alternatives: [...rivals, ...twins].map(({ place }) => place) };
-}
-
-function suspicion({ baseline }: Inquiry, mover: Mover, candidates: Mover[]): number {
-  const dwarfed = candidates.some((other) => Math.abs(mover.change) < DWARFED_SHARE * Math.abs(other.change));
-  const stress = baseline.onePattern ? Math.sqrt(mover.partnerSquares) ** STRESS_POWER : 1;
-  return strainMoved(mover) * stress * (mover.change < 0 ? SHEDDING_ODDS : 1) * (dwarfed ? DWARFED_ODDS : 1);
-}
-
-function trySource(first: Inquiry, place: number, follower: Mover, sources: Mover[]): Located | undefined {
-  const inquiry = inquire(first, first.horizon, [...sources.map((source) => source.place), place]);
-  const mover = inquiry.movers.find((other) => other.place === place);
-  const fits =
-    mover &&
-    keepsShape(mover) &&
-    Math.abs(mover.change) > OVERLOOKED.ofMargin * mover.margin &&
-    strainMoved(mover) > OVERLOOKED.ofStrain * strainMoved(follower);
-  return fits ? { mover, inquiry, alternatives: [follower.place] } : undefined;
+  return undefined;
 }
 
 /** Gauges that mostly predict each other show a change in their ratio, but not which of them it was in. */
 function twinsOf({ movers }: Inquiry, whole: Survey, mover: Mover): Reading[] {
+  if (mover.matched) return [];
   const own = whole.steady.find(({ place }) => place === mover.place)?.disturbance ?? Infinity;
   return whole.steady.filter(
     (other) => other.disturbance > TWIN_DISTURBANCE * own && !movers.some(({ place }) => place === other.place),

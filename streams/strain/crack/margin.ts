@@ -37,6 +37,23 @@ const UNPREDICTED_SHARE = { always: 0.05, whenSlow: 0.7, overLoadings: 5 };
 /** When the mix of loads has plainly shifted, as when a lane is closed, that part no longer averages out at all. */
 const SHIFTED = { standardErrors: 1.5, perShift: 5, most: 2.5 };
 const NOISE_BIAS_FACTOR = 2;
+const TYPICAL_BLOCKS = 24;
+
+/** The standard error of a mean over a `share` of the baseline's load, over the scatter of one fold. */
+export function chanceOf({ effectiveFolds }: Baseline, share: number): number {
+  return Math.sqrt((1 / share + 1) / effectiveFolds);
+}
+
+/** The part of a `mixDistance` that chance does not explain, in data with a `share` of the baseline's load. */
+export function mixShift(baseline: Baseline, mix: number, share: number): number {
+  const byChance = SHIFTED.standardErrors * baseline.mixScatter * chanceOf(baseline, share);
+  return Math.sqrt(Math.max(0, mix * mix - byChance * byChance));
+}
+
+/** The margin after a usual stretch of usual loading. */
+export function typicalMargin(baseline: Baseline, place: number, growth: number): number {
+  return marginOf(baseline, place, { share: (TYPICAL_BLOCKS * baseline.blockLoad) / baseline.load, growth });
+}
 
 /** How large a change a healthy gauge could show against its partner. */
 export function marginOf(baseline: Baseline, place: number, conditions: Conditions): number {
@@ -45,12 +62,10 @@ export function marginOf(baseline: Baseline, place: number, conditions: Conditio
   const { share, growth, mix = 0, exposure = 1, misfit = 1, unpredicted = usual } = conditions;
   const folds = baseline.effectiveFolds;
   const widening = (1 + FEW_FOLDS / Math.min(folds, ENOUGH_FOLDS)) / (1 + FEW_FOLDS / ENOUGH_FOLDS);
-  const foldsToError = Math.sqrt((1 / share + 1) / folds);
-  const chance = STANDARD_ERRORS * widening * foldsToError;
+  const chance = STANDARD_ERRORS * widening * chanceOf(baseline, share);
   const loadMix =
     LOAD_MIX_DEVIATIONS * Math.sqrt(Math.min(MAX_BLOCKS_IN_FOLD, baseline.load / baseline.blockLoad / folds));
-  const byChance = SHIFTED.standardErrors * baseline.mixScatter * foldsToError;
-  const shift = Math.sqrt(Math.max(0, Math.max(mix, Math.abs(Math.log(exposure))) ** 2 - byChance ** 2));
+  const shift = mixShift(baseline, Math.max(mix, Math.abs(Math.log(exposure))), share);
   const unpredictedRms = Math.sqrt(Math.max(unpredicted, usual));
   const { always, whenSlow, overLoadings } = UNPREDICTED_SHARE;
   const slowness = 1 - Math.min(baseline.briskness, conditions.brisk ?? 1);

@@ -125,10 +125,8 @@ export function invert(matrix: Float64Array, size: number): void {
   }
 }
 
-/** Solves a positive definite system, given by its lower triangle, which is overwritten by its Cholesky factor. */
-export function solve(lower: Float64Array, targets: Float64Array): Float64Array {
-  const size = targets.length;
-  const solution = targets.slice();
+/** Solves a positive definite system in place: its lower triangle becomes its Cholesky factor, and its targets the solution. */
+export function solve(lower: Float64Array, solution: Float64Array, size: number): void {
   for (let a = 0; a < size; a++) {
     for (let b = 0; b <= a; b++) {
       const rest = lower[a * size + b] - dot(lower, a * size, lower, b * size, b);
@@ -140,7 +138,6 @@ export function solve(lower: Float64Array, targets: Float64Array): Float64Array 
     solution[a] /= lower[a * size + a];
     for (let b = 0; b < a; b++) solution[b] -= lower[a * size + b] * solution[a];
   }
-  return solution;
 }
 
 export function sumOf<Item>(items: readonly Item[], value: (item: Item) => number): number {

@@ -4,6 +4,7 @@ import { extendBaseline } from './learning.js';
 import { sumOf } from './matrix.js';
 import { hasGauges } from './segment.js';
 import type { CrackState, Watch } from './state.js';
+import { suspectsIn } from './suspects.js';
 
 /** A baseline that closed by itself goes on growing until it has this many loadings, or this time has passed. */
 const MATURE_LOADINGS = 60;
@@ -35,8 +36,10 @@ export function matureBaseline(state: CrackState, watch: Watch, minChange: numbe
   const aged = recent.slice(0, -latest(recent, DELAY_STEPS).length).map(({ segment }) => segment);
   const added = aged.filter((segment) => hasGauges(segment, baseline.gauges));
   if (sumOf(added, ({ load }) => load) < GROWTH * baseline.load) return;
-  const { steady } = survey(baseline, horizonOf(recent).segment, minChange);
+  const whole = horizonOf(recent);
+  const { steady } = survey(baseline, whole.segment, minChange);
   if (steady.some(({ change, margin }) => Math.abs(change) > CALM_SHARE * margin)) return;
+  if (suspectsIn(baseline, whole, [], minChange).length > 0) return;
   watch.baseline = extendBaseline(baseline, added);
   watch.recent = recent.slice(aged.length);
   watch.archive = watch.archive.filter(({ fromMs }) => fromMs >= watch.baseline.toMs);

@@ -3,9 +3,12 @@ import { explain, growthOf } from './explain.js';
 import { horizonOf, latest, MIN_STEPS, type Span } from './horizons.js';
 import { accuracyNeeded, matricesOf, type Scene } from './inquiry.js';
 import { marginsToReach, type Separation, separate } from './logistic.js';
-import { MAX_MARGIN, marginOf } from './margin.js';
+import { MAX_MARGIN, typicalMargin } from './margin.js';
+import { typicalMatchedMargin } from './matching.js';
 import { type ChangePoint, changePoints } from './points.js';
 import { type CrackState, sceneOf, type Watch } from './state.js';
+import { weakPlaces } from './suspects.js';
+import { MAX_MATCHED_MARGIN } from './trust.js';
 
 /** How one gauge of the baseline stands. It has only its name while it is set aside. */
 export interface Scored extends Partial<Separation> {
@@ -19,8 +22,6 @@ export interface Scored extends Partial<Separation> {
 
 /** Scores are for about this many of the latest steps. */
 const SCORED_STEPS = 12;
-/** `detectableChange` holds after this many typical loaded blocks. */
-const DETECTABLE_AFTER_BLOCKS = 24;
 /** A change of just the margin is found half of the time. This much more is found nearly always. */
 const SURELY = 1.3;
 
@@ -71,8 +72,14 @@ function scoreAnew(state: CrackState, watch: Watch, settings: StructureSettings)
 }
 
 function detectable({ baseline, channels, settings }: Scene, place: number, growth: number): number | undefined {
-  const share = (DETECTABLE_AFTER_BLOCKS * baseline.blockLoad) / baseline.load;
-  const margin = Math.max(settings.crack.minChange, marginOf(baseline, place, { share, growth }));
+  const { minChange } = settings.crack;
+  const matched = weakPlaces(baseline, minChange).includes(place)
+    ? typicalMatchedMargin(baseline, place, minChange)
+    : Infinity;
+  const margin = Math.min(
+    Math.max(minChange, typicalMargin(baseline, place, growth)),
+    matched <= MAX_MATCHED_MARGIN ? matched : Infinity,
+  );
   const margins = Math.max(1, marginsToReach(accuracyNeeded(settings, channels[place])));
   return margin <= MAX_MARGIN ? SURELY * margins * margin : undefined;
 }

@@ -1,17 +1,24 @@
 import { mostDisturbed, survey } from './explain.js';
 import { decide, type Inquiry, type Mover, strainMoved } from './inquiry.js';
-import { levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
+import { MAX_MARGIN } from './margin.js';
+import { sumOf } from './matrix.js';
+import { followingOfPartner, levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
+import { REFERENCES_TO_RECOGNISE } from './trust.js';
 
 /** A gauge whose change is within this of -1 has lost all of its response. */
 const SILENT_WITHIN = 0.15;
+/** It must also have less than this of its usual share of the gauges' squares. */
+const SILENT_SHARE = 0.1;
 /** A severed member's load shows as a change of at least this much on two gauges, or `LONE_CHANGE` on one. */
 const SHED_CHANGE = 0.25;
 const LONE_CHANGE = 0.5;
 /** How closely that change must follow what the silent gauge should have read. */
 const CLOSE_CORRELATION = 0.8;
-/** Two gauges that both rose by this much need follow it only loosely. */
+/** Two gauges that both rose by this much need follow it only loosely, unless most gauges that moved as much did not. */
 const RISEN_CHANGE = 0.2;
 const LOOSE_CORRELATION = 0.4;
+/** Smaller changes count after this many loadings, if it explains them nearly as well as their own or each other's signals do. */
+const FOLLOWED = { loadings: 3, ofGains: 0.8, ofOthers: 0.95 };
 /** A neighbour's change follows the severed member's force, not its own. It must exceed this share of its misfit. */
 const MISFIT_SHARE = 0.5;
 /** Without a silent gauge to vouch for it, damage is harder to tell from a new load pattern, and must last longer. */
@@ -21,6 +28,15 @@ const ONE_SIGNAL = { level: 1.5, share: 0.002, factor: 10 };
 
 export function isSilent({ change, margin }: Mover): boolean {
   return Math.abs(change + 1) < SILENT_WITHIN && margin < 1;
+}
+
+/** The gauges that are surely silent, the surest first. Where the load has moved, a partner can be wholly wrong. */
+export function surelySilent(movers: Mover[]): Mover[] {
+  const ownShare = ({ change, misfitSquares, partnerSquares, exposure }: Mover): number =>
+    ((1 + change) ** 2 + misfitSquares / partnerSquares) * exposure;
+  return movers
+    .filter((mover) => isSilent(mover) && mover.margin <= MAX_MARGIN && ownShare(mover) < SILENT_SHARE)
+    .sort((a, b) => a.margin - b.margin);
 }
 
 /** The gauges that have changed, in whatever shape, with the one that took most strain first. */
@@ -41,16 +57,28 @@ export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): 
     takers.filter(({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > least);
   const close = following(CLOSE_CORRELATION);
   const risen = following(LOOSE_CORRELATION).filter(({ change }) => change > RISEN_CHANGE);
+  const large = takers.filter(({ change }) => Math.abs(change) > RISEN_CHANGE);
   return (
-    risen.length > 1 ||
+    (risen.length > 1 && 2 * risen.length >= large.length) ||
+    isFollowedMost(inquiry, silent, takers) ||
     close.some(({ change }) => (close.length > 1 ? Math.abs(change) > SHED_CHANGE : change > LONE_CHANGE))
   );
 }
 
+/** A member with a strong neighbour that has no gauge moves the gauged ones little, but all in step with its force. */
+function isFollowedMost({ baseline, explanation, horizon }: Inquiry, silent: number, takers: Mover[]): boolean {
+  if (baseline.onePattern || takers.length < 2 || horizon.loadings < FOLLOWED.loadings) return false;
+  const following = (source: number): number => followingOfPartner(explanation.comparison, takers, source);
+  const asGains = sumOf(takers, (taker) => strainMoved(taker) ** 2 / taker.expectedSquares);
+  const best = Math.max(FOLLOWED.ofGains * asGains, ...takers.map(({ place }) => FOLLOWED.ofOthers * following(place)));
+  return following(silent) > best;
+}
+
 /** Whether several gauges have changed by much, and all in step with one signal: the force of a member with no gauge. */
-export function showUngaugedDamage({ baseline, horizon, settings }: Inquiry, takers: Mover[]): boolean {
+export function showUngaugedDamage({ baseline, horizon, settings, explanation }: Inquiry, takers: Mover[]): boolean {
   const large = takers.length > 1 && takers.some(({ change }) => Math.abs(change) > SHED_CHANGE);
-  if (!large || horizon.loadings < UNGAUGED_LOADINGS) return false;
+  if (!large || explanation.steady.length < REFERENCES_TO_RECOGNISE || horizon.loadings < UNGAUGED_LOADINGS)
+    return false;
   const { comparison, steady } = survey(baseline, horizon.segment, settings.crack.minChange);
   const level = levelOf(remainderOf(comparison, steady));
   const left = levelOfOneSignal(comparison, steady, mostDisturbed(steady));

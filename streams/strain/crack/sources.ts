@@ -1,6 +1,7 @@
+import type { Baseline } from './baseline.js';
 import type { Reading } from './explain.js';
 import { dot, sumOf } from './matrix.js';
-import type { Comparison } from './partners.js';
+import { type Comparison, responseOf } from './partners.js';
 
 /**
  * What is left of every gauge's residual once some signals are regressed out. Damage to one member changes every other
@@ -39,13 +40,20 @@ export function levelOf({ residuals }: Remainder): number {
   return sumOf(residuals, ({ squares, expectedSquares }) => squares / expectedSquares) / residuals.length;
 }
 
-/** The level that regressing out one more gauge's signal would leave. */
-export function levelWithout(remainder: Remainder, source: number): number {
-  const share = sumOf(
+/**
+ * How much of all the residuals follows one gauge's signal. Even on a healthy structure a gauge's own residual is part
+ * of its signal. That is taken out, or a gauge that rose would always seem to be followed more than one that fell.
+ */
+export function followingOf({ partners, squares }: Baseline, remainder: Remainder, source: number): number {
+  if (!isNew(remainder, source)) return 0;
+  const { size, crossed, products } = remainder;
+  const signal = products[source * size + source];
+  const own = (partners.unexplained[source] / squares[source]) * remainder.squares[source];
+  return sumOf(
     remainder.residuals,
-    ({ place, expectedSquares }) => explained(remainder, place, source) / expectedSquares,
+    ({ place, expectedSquares }) =>
+      (crossed[place * size + source] - (place === source ? own : 0)) ** 2 / signal / expectedSquares,
   );
-  return levelOf(remainder) - share / remainder.residuals.length;
 }
 
 export function regressOut(remainder: Remainder, source: number): void {
@@ -71,6 +79,28 @@ export function levelOfOneSignal(comparison: Comparison, readings: Reading[], le
 export function residualCorrelation({ size, crossed, residuals }: Comparison, a: number, b: number): number {
   const product = (j: number, k: number): number => dot(crossed, j * size, residuals, k * size, size);
   return product(a, b) / Math.sqrt(product(a, a) * product(b, b));
+}
+
+/** How much of some gauges' residuals follows what a gauge should have read. It need not have read anything. */
+export function followingOfPartner(comparison: Comparison, readings: Reading[], source: number): number {
+  const following = sumOf(
+    readings,
+    ({ place, expectedSquares }) => residualByPartner(comparison, place, source) ** 2 / expectedSquares,
+  );
+  return following / responseOf(comparison, source).partnerSquares;
+}
+
+/** The part of a gauge's change that follows what another should have read. */
+export function changeDueTo(comparison: Comparison, source: number, { place, partnerSquares }: Reading): number {
+  const { size, crossed, products } = comparison;
+  const byResidual = residualByPartner(comparison, place, source);
+  const byPartner = products[place * size + source] - crossed[source * size + place] - byResidual;
+  return (byResidual * byPartner) / responseOf(comparison, source).partnerSquares / partnerSquares || 0;
+}
+
+/** The product of one gauge's residual and another's partner. */
+function residualByPartner({ size, crossed, residuals }: Comparison, place: number, source: number): number {
+  return crossed[place * size + source] - dot(crossed, place * size, residuals, source * size, size);
 }
 
 function isNew({ size, products, squares }: Remainder, source: number): boolean {

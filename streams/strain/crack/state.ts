@@ -5,7 +5,7 @@ import type { Span } from './horizons.js';
 import type { Scene } from './inquiry.js';
 import { createLearning, type Learning } from './learning.js';
 import type { Segment } from './segment.js';
-import type { Extremes } from './swings.js';
+import type { Levels } from './swings.js';
 
 /** Judging against one version of the baseline. */
 export interface Watch {
@@ -40,7 +40,7 @@ export interface CrackState {
   /** When each gauge that has stopped responding did so. */
   unresponsiveSinceMs: Map<string, number>;
   block?: Segment;
-  extremes?: Extremes;
+  levels?: Levels;
   latestMs: number;
   /** The number of baselines closed or altered so far. */
   version: number;
@@ -58,11 +58,6 @@ export function createCrackState(): CrackState {
     phase: { learning: createLearning(false) },
     findings: [],
   };
-}
-
-export function dropBlock(state: CrackState): void {
-  state.block = undefined;
-  state.extremes = undefined;
 }
 
 /** Puts a new version of the baseline in force. */

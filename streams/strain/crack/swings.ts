@@ -1,31 +1,39 @@
 /**
- * The difference between the two moments of a block that lie furthest apart, in microstrain for each gauge. It is
- * taken before the band-pass, which smears a moving load over the places where it has been. Where one of the moments is
- * unloaded, as around a crossing or a hoist, it is the response to a load in one place.
+ * The difference between the two windows of a block, or of just before it, whose means lie furthest apart, in
+ * microstrain for each gauge. It is taken before the band-pass, which smears a load over the places where it has been.
+ * Where one of the windows is unloaded, it is the response to one crossing, or to a lift in one place.
  */
 export type Swing = Float32Array;
 
-/** Unfiltered readings of the block being filled, at the moments that may turn out to be furthest apart. */
-export interface Extremes {
+/** The unfiltered means of the latest windows, oldest first, for as long as they have had the same gauges. */
+export interface Levels {
   gauges: number[];
-  moments: number[][];
+  windows: number[][];
 }
 
 /** With more gauges than this, each has close neighbours, and its virtual partner needs no help. */
 export const MAX_GAUGES_WITH_SWINGS = 64;
 const SWINGS_IN_SEGMENT = 12;
+const WINDOWS_IN_BLOCK = 2;
+/** Over a longer time, drift would tell, and one loading would give many swings. */
+const WINDOWS_KEPT = 6;
 
-/** The block's swing, for gauges in ascending order. */
-export function swingOf({ gauges, moments }: Extremes): Swing {
-  let widest: number[] = [];
-  moments.forEach((one, i) => {
-    for (const other of moments.slice(i + 1)) {
-      const swing = one.map((reading, k) => reading - other[k]);
-      if (sizeOf(swing) >= sizeOf(widest)) widest = swing;
+export function addLevels({ windows }: Levels, means: number[]): void {
+  if (windows.push(means) > WINDOWS_KEPT) windows.shift();
+}
+
+/** The swing of the block that has just ended, for gauges in ascending order. */
+export function swingOf({ gauges, windows }: Levels): Swing {
+  let [to, from, widest] = [windows[0], windows[0], 0];
+  for (let later = Math.max(0, windows.length - WINDOWS_IN_BLOCK); later < windows.length; later++) {
+    for (let earlier = 0; earlier < later; earlier++) {
+      let squares = 0;
+      for (let k = 0; k < gauges.length; k++) squares += (windows[later][k] - windows[earlier][k]) ** 2;
+      if (squares > widest) [to, from, widest] = [windows[later], windows[earlier], squares];
     }
-  });
-  const ascending = [...gauges.keys()].sort((a, b) => gauges[a] - gauges[b]);
-  return Float32Array.from(ascending.map((k) => widest[k]));
+  }
+  const ascending = gauges.map((_, k) => k).sort((a, b) => gauges[a] - gauges[b]);
+  return new Float32Array(ascending.map((k) => to[k] - from[k]));
 }
 
 /** The swings that a segment keeps: the largest, since they stand highest above noise. */

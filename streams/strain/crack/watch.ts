@@ -3,7 +3,7 @@ import { point } from '../../model/measurements/define.js';
 import type { DetectorContext } from '../../model/messages.js';
 import { explain } from './explain.js';
 import { raiseFindings } from './findings.js';
-import { type Horizon, horizonsOf, remember } from './horizons.js';
+import { type Horizon, horizonsOf, MIN_STEPS, remember } from './horizons.js';
 import { inquire } from './inquiry.js';
 import { joinGauges } from './joining.js';
 import { IDLE_SHARE, isIdle } from './learning.js';
@@ -12,6 +12,7 @@ import { followFindings } from './revise.js';
 import { scoreGauges } from './scores.js';
 import { briskness, capLoad, compact, mergeToKeep, type Segment, segmentsToKeep } from './segment.js';
 import { type CrackState, sceneOf, type Watch } from './state.js';
+import { suspectsIn } from './suspects.js';
 
 /** Blocks are gathered into a step until they hold this share of a typical loaded block. */
 const STEP_LOAD = 0.25;
@@ -19,11 +20,15 @@ const STEP_LOAD = 0.25;
 const RECORD_LOADINGS = 1.5;
 /** For this many steps after a suspicion, every horizon is judged at every other step. */
 const SUSPICION_STEPS = 8;
+/** Doubt reaches this after some 55 steps without a verdict. It may well last, so from then on that is done less often. */
+const STALE_DOUBT = 0.9999;
 /** One gauge in this many may be restless, short of a change, without casting doubt on the verdict. */
 const GAUGES_PER_RESTLESS = 8;
 const MAX_RESTLESS = 2;
 /** The weight of the latest step in `doubt`. */
 const DOUBT_RATE = 0.15;
+/** Below this, there has been no doubt lately. */
+const CALM_DOUBT = 0.05;
 /** Above this, the status is unknown. */
 export const MAX_DOUBT = 0.6;
 const SCORE_INTERVAL_MS = 300_000;
@@ -61,20 +66,41 @@ function judgeStep(state: CrackState, watch: Watch, step: Segment, context: Dete
   const { known } = sceneOf(state, watch, context.settings);
   const loadings = watch.newRecord ? RECORD_LOADINGS : briskness(step);
   watch.newRecord = false;
-  if (!explain(watch.baseline, step, known, context.settings.crack.minChange).familiar) return false;
+  const { familiar, moved } = explain(watch.baseline, step, known, context.settings.crack.minChange);
+  if (!familiar) return false;
   remember(watch.recent, step, loadings);
   const number = ++watch.steps.familiar;
-  const eager = number % 2 === 0 && number - (watch.suspiciousStep ?? -Infinity) <= SUSPICION_STEPS;
+  const sinceSuspicion = (): number => number - (watch.suspiciousStep ?? -Infinity);
+  const period = watch.doubt > STALE_DOUBT ? SUSPICION_STEPS : 2;
+  const eager = number % period === 0 && sinceSuspicion() <= SUSPICION_STEPS;
   watch.behind = !eager;
-  return horizonsOf(watch.recent, eager ? 0 : number).map((horizon) => judgeHorizon(state, watch, horizon, context))[0];
+  // A change that the shortest horizon could prove shows in each of its steps.
+  const calm = moved.length === 0 && watch.doubt < CALM_DOUBT && !watch.baseline.onePattern;
+  const horizons = horizonsOf(watch.recent, eager ? 0 : number, calm);
+  const verdicts = horizons.map((horizon) => judgeHorizon(state, watch, horizon, context));
+  if (watch.recent.length < MIN_STEPS) return undefined;
+  // A change that is seen, but cannot be put down to a member, is no ground to say that there is none.
+  return (calm || verdicts[0]) && (state.findings.length > 0 || sinceSuspicion() >= period);
 }
 
 /** False if gauges moved in a way that is neither a finding nor negligible. */
 function judgeHorizon(state: CrackState, watch: Watch, horizon: Horizon, context: DetectorContext): boolean {
-  const inquiry = inquire(sceneOf(state, watch, context.settings), horizon);
+  const scene = sceneOf(state, watch, context.settings);
+  const accounted = state.findings
+    .flatMap((finding) => [finding, ...finding.neighbours])
+    .map(({ channel }) => scene.channels.indexOf(channel))
+    .filter((place) => place >= 0);
+  const inquiry = inquire(
+    scene,
+    horizon,
+    suspectsIn(watch.baseline, horizon, accounted, context.settings.crack.minChange),
+  );
   const { explanation, movers, channels } = inquiry;
   if (movers.length === 0) return explanation.familiar;
+  const active = state.findings.length;
   followFindings(state, inquiry, context);
+  // Longer horizons would go on showing a change that has ended.
+  if (active > 0 && state.findings.length === 0) watch.recent = [...horizon.spans];
   if (raiseFindings(state, inquiry, context)) emitScores(state, watch, context);
   if (state.findings.length > 0) return true;
   const suspicious = movers.some(({ changed }) => changed);

@@ -1,0 +1,53 @@
+import type { Inquiry, Mover } from './inquiry.js';
+import { mixDistance } from './load-mix.js';
+import { MAX_MARGIN, mixShift } from './margin.js';
+import { matcherOf } from './matcher.js';
+
+/** No change is named on precedents' word with a wider margin than this. */
+export const MAX_MATCHED_MARGIN = 0.2;
+/**
+ * A wide margin says that the gauge's ratio hangs on where the load is, and a few gauges can all miss that it has
+ * moved. So each reference vouches for this much margin.
+ */
+const VOUCHED_MARGIN = { perReference: 0.035, least: 0.05 };
+/** It takes this many loadings, in the baseline and since, to show that the mix of loads is the same. */
+const LOADINGS_TO_COMPARE = 16;
+/** The load has moved if its mix is this far from the baseline's, or this much further than chance explains. */
+const MOVED = { mix: 0.75, shift: 0.25 };
+/** With a wider margin than this, precedents must show at least this share of the change, if the baseline has any. */
+const UNAIDED_MARGIN = 0.075;
+const CONFIRMED_SHARE = 0.5;
+/** Fewer gauges than this can mistake a new load pattern for one that they know. */
+export const REFERENCES_TO_RECOGNISE = 6;
+/** Swings with more `strangeness` than this have no precedent. */
+const MAX_STRANGENESS = 3;
+/** Only a change of this many margins is large enough to leave the other gauges disturbed. */
+const FAR_REACHING_MARGINS = 2;
+
+/** Whether a gauge's change is its own, and cannot come from the load having moved, as to another lane. */
+export function isTrusted({ baseline, explanation, horizon, known }: Inquiry, mover: Mover): boolean {
+  const { products, references } = explanation.comparison;
+  const { change, margin, matched } = mover;
+  const vouched = margin <= Math.max(VOUCHED_MARGIN.least, VOUCHED_MARGIN.perReference * references.size);
+  if (margin > (matched ? MAX_MATCHED_MARGIN : MAX_MARGIN)) return false;
+  if (baseline.onePattern) return vouched || baseline.loadings >= LOADINGS_TO_COMPARE;
+  if (!explanation.quiet && Math.abs(change) < FAR_REACHING_MARGINS * margin) return false;
+  const mix = mixDistance(products, baseline.squares, [...references]);
+  const shift = mixShift(baseline, mix, horizon.segment.load / baseline.load);
+  if (mix > MOVED.mix || shift > MOVED.shift)
+    return references.size >= REFERENCES_TO_RECOGNISE && precedentsAgree(mover);
+  if (margin > UNAIDED_MARGIN && known.length === 0 && matcherOf(baseline, []) && !precedentsAllow(mover)) return false;
+  return vouched || (shift === 0 && Math.min(baseline.loadings, horizon.loadings) >= LOADINGS_TO_COMPARE);
+}
+
+/** Precedents compare like with like, so they hold wherever the load has moved to, if the baseline ever saw it there. */
+function precedentsAgree({ change, margin, byPrecedents }: Mover): boolean {
+  if (!byPrecedents || margin > MAX_MATCHED_MARGIN) return false;
+  return byPrecedents.strangeness < MAX_STRANGENESS && byPrecedents.change * Math.sign(change) > byPrecedents.margin;
+}
+
+function precedentsAllow({ change, margin, byPrecedents }: Mover): boolean {
+  if (!byPrecedents || byPrecedents.strangeness >= MAX_STRANGENESS) return false;
+  const least = margin > MAX_MATCHED_MARGIN ? byPrecedents.margin : CONFIRMED_SHARE * Math.abs(change);
+  return byPrecedents.change * Math.sign(change) > least;
+}
