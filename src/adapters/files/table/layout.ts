@@ -66,7 +66,7 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   const rowCount = Math.max(FEWEST_SAMPLED_ROWS, SAMPLED_CELLS / splitCells(dataLines[0], header.delimiter).length);
   const rows = dataLines.slice(0, rowCount).map((line) => splitCells(line, header.delimiter));
   const cells = ([] as string[]).concat(...rows).filter((cell) => !isMissing(cell));
-  if (cells.filter(isValue).length < FEWEST_VALUES_SHARE * cells.length) {
+  if (!enoughAreValues(cells)) {
     throw new NoDataError(`it has no rows of readings: lines such as ${excerpt(dataLines[0])} are mostly text.`);
   }
   const filled = commonest(rows.map(filledWidth));
@@ -94,6 +94,11 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
     width: Math.min(names.length, commonest(rows.map((row) => row.length))),
     decimal: options.decimal ?? findDecimalMark(cells, header.delimiter),
   };
+}
+
+function enoughAreValues(cells: readonly string[]): boolean {
+  let lacking = FEWEST_VALUES_SHARE * cells.length;
+  return lacking === 0 || cells.some((cell) => isValue(cell) && --lacking <= 0);
 }
 
 /** Makes a test for a line among the rows that is a header with other columns, as where two files were joined. */

@@ -59,6 +59,7 @@ const MICROSECOND: Unit = { quantity: 'time', scale: 1e-3, offset: 0 };
 const MICRO_PREFIX = /^\P{ASCII}+(?=[ems]|in)/u;
 
 export function unitNamed(spelling: string): Unit | undefined {
+  if (spelling === '') return undefined;
   const compact = spelling
     .normalize('NFKC')
     .replace(/−/g, '-')
