@@ -5,6 +5,7 @@ import { takeValues } from './spare-values.js';
 import { countSkip, type FileSummary, type Recorded, showInstant } from './summary.js';
 import { isNoDataCode, SMALLEST_NO_DATA_CODE } from './table/cells.js';
 import { type Channel, chooseChannels } from './table/channels.js';
+import { watchLabels } from './table/labels.js';
 import type { Column, Layout } from './table/layout.js';
 import type { RowSink } from './table/row-scanner.js';
 import { type Clock, countingColumns, createClock, findTimeColumns } from './timing/clock.js';
@@ -28,6 +29,7 @@ export class StrainTable implements RowSink {
   private readonly strays: StrayFilter;
   private readonly channels: Channel[];
   private readonly timesMs: Float64Array;
+  private readonly checkLabels?: (timeMs: number) => void;
   private latestMs = Date.now() + LIMITS.futureMs;
 
   constructor(
@@ -38,6 +40,7 @@ export class StrainTable implements RowSink {
   ) {
     const timeColumns = findTimeColumns(layout, options);
     const others = layout.columns.filter((column) => !timeColumns.includes(column));
+    this.checkLabels = watchLabels(others);
     const { channels, ignored } = chooseChannels(others, options);
     const groups = groupByClock(channels, timeColumns);
     const group = groups[options.clockIndex ?? 0];
@@ -75,6 +78,7 @@ export class StrainTable implements RowSink {
       this.latestMs = Date.now() + LIMITS.futureMs;
       if (timeMs > this.latestMs) return 'rows stamped more than a day ahead of this clock';
     }
+    this.checkLabels?.(timeMs);
     timesMs[this.row++] = timeMs;
     if (this.row === timesMs.length) this.frameBlock();
     return undefined;

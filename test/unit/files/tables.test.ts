@@ -102,6 +102,12 @@ describe('delimited text as people save it', () => {
     ['a later header with other columns', `${CLEAN}time,SG02,SG01\n1.5,1,2\n`, 'change at line 5'],
     ['a later header with other units', `${CLEAN}time,SG01 (mm/m),SG02\n1.5,1,2\n`, 'change at line 5'],
     ['a row for each gauge', 'time,sensor,value\n0,SG01,1\n0,SG02,9\n1,SG01,2\n', 'a column of its own'],
+    [
+      'one gauge after another',
+      `time,sensor,value\n${['SG01', 'SG02'].flatMap((name) => Array.from({ length: 500 }, (_, time) => `${time},${name},1\n`)).join('')}`,
+      'time starts over',
+    ],
+    ['points for thousands', 'time;SG01\n0;998\n1;1.004\n2;1.020\n3;999\n', '--decimal comma'],
     ['spaces in names between spaces', 'time SG 01\n0 1\n1 2\n', '3 names for 2 columns'],
     ['whole lines in quotes', CLEAN.replace(/.+/g, '"$&"'), 'do not split'],
     ['a pass with other names', 'Distance (m),Sag (mm)\n0,1\n1,2\n', 'position_m and deflection_mm'],

@@ -86,6 +86,19 @@ export function findDecimalMark(cells: readonly string[], delimiter: string): De
   );
 }
 
+/**
+ * `999` beside `1.000` is how whole numbers look with points for thousands. With decimal points, a column that drops
+ * its zeros would also show fewer than three decimals somewhere.
+ */
+export function checkPointsAreDecimal(columns: readonly string[][]): void {
+  const pointed = (cells: readonly string[]): string[] => cells.filter((cell) => cell.includes('.') && isNumber(cell));
+  const mixed = columns.find((cells) => pointed(cells).length > 1 && cells.some((cell) => /^-?[1-9]\d\d$/.test(cell)));
+  if (!mixed || !pointed(columns.flat()).every((cell) => GROUPED.comma.test(cell))) return;
+  throw new InputError(
+    `the point in ${excerpt(pointed(mixed)[0])} could mark decimals or thousands. Pass --decimal point or --decimal comma.`,
+  );
+}
+
 const ROWS_THAT_SHOW_A_HABIT = 20;
 const ROWS_THAT_SHOW_A_FIXED_FORMAT = 3;
 

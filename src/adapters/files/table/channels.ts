@@ -3,7 +3,7 @@ import { InputError } from '../../../../streams/model/input-error.js';
 import { LIMITS } from '../../../../streams/model/limits.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt, type FileSummary } from '../summary.js';
-import { isMissing, isNoDataCode, isNumber, isWord, parseNumber } from './cells.js';
+import { isNoDataCode, isNumber, isWord, parseNumber } from './cells.js';
 import { isTimeName, unitOfKnownColumn, wordsOf } from './headings.js';
 import type { Column } from './layout.js';
 import { type Quantity, type Unit, unitNamed } from './units.js';
@@ -29,7 +29,6 @@ const COUNTER_NAME = /^(record|rec(no|num)?|index|idx|id|no\.?|nr\.?|#|row|scan|
 const OTHER_QUANTITY_NAME =
   /(^|[^a-z])(p?temp(erat[a-z]*)?|batt(ery|v)?|volt(age|s)?|humidity|rh|wind$|wind.?dir[a-z]*|accel[a-z]*|load|force|kraft|weight|speed|displacement|deflection|position|tilt|pressure|comments?|remarks?|notes?|status|flags?)([^a-z]|$)/i;
 const PART_OF_A_STAMP = /^([Yy]ear|[Mm]onth|[Dd]ay|[Hh]our|[Mm]inute|[Ss]econd|ms|msec|[Mm]illiseconds?)$/;
-const SENSOR_LABEL = /^(sensor|channel|gauge|gage|tag|variable|_?field|series)([ _]?(id|name))?$/i;
 /** An NI input that was given no name or scale, and so records volts. */
 const RAW_INPUT_NAME = /^\w+\/ai\d+/i;
 const STRAIN_NAME = /strain|gauge|gage|dehnung|^(sg|dms)/i;
@@ -40,12 +39,6 @@ const asItIs = (quantity: Quantity): Unit => ({ quantity, scale: 1, offset: 0 })
 
 /** Tells the gauges from the other columns. Load and temperature are read only when the settings name them. */
 export function chooseChannels(columns: readonly Column[], options: ReadOptions): ChannelChoice {
-  const label = columns.find(labelsRows);
-  if (label) {
-    throw new InputError(
-      `its rows belong to different gauges, by the column ${excerpt(label.text)}. Give each gauge a column of its own.`,
-    );
-  }
   const choice = sortColumns(columns, options);
   const gauges = choice.channels.filter(({ role }) => role === 'strain');
   if (gauges.length === 0) throw noStrain(choice.ignored);
@@ -62,14 +55,6 @@ export function chooseChannels(columns: readonly Column[], options: ReadOptions)
   const long = gauges.find(({ name }) => name.length > LIMITS.nameLength);
   if (long) throw new InputError(`the name ${excerpt(long.name)} has over ${LIMITS.nameLength} characters.`);
   return choice;
-}
-
-/** As in `time,sensor,value`, where taking the values for one gauge would turn their differences into cycles. */
-function labelsRows({ name, sample }: Column): boolean {
-  const [, , isId] = SENSOR_LABEL.exec(name) ?? [];
-  return (
-    SENSOR_LABEL.test(name) && new Set(sample.filter((cell) => !isMissing(cell) && (isId || !isNumber(cell)))).size > 1
-  );
 }
 
 function sortColumns(columns: readonly Column[], options: ReadOptions): ChannelChoice {

@@ -5,7 +5,14 @@ import { formatOf } from '../formats/index.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
 import { commonShape, type StampShape } from '../timing/stamps.js';
-import { type DecimalMark, filledWidth, findDecimalMark, isMissing, splitCells } from './cells.js';
+import {
+  checkPointsAreDecimal,
+  type DecimalMark,
+  filledWidth,
+  findDecimalMark,
+  isMissing,
+  splitCells,
+} from './cells.js';
 import { type Heading, isAxisName, isTimeName, parseHeading } from './headings.js';
 
 const SAMPLED_CELLS = 1000;
@@ -83,16 +90,20 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
   const names = named
     ? headings.slice(0, MOST_COLUMNS)
     : Array.from({ length: filled }, (_, i) => parseHeading(`column${i + 1}`));
+  const columns = names.map((heading, index) => {
+    const sample = rows.map((row) => row[index] ?? '');
+    return { ...heading, index, sample, shape: commonShape(sample) };
+  });
+  const decimal = options.decimal ?? findDecimalMark(cells, header.delimiter);
+  if (!options.decimal && decimal === 'point' && header.delimiter !== ',')
+    checkPointsAreDecimal(columns.map(({ sample }) => sample));
   return {
     ...header,
     format: format.name,
-    columns: names.map((heading, index) => {
-      const sample = rows.map((row) => row[index] ?? '');
-      return { ...heading, index, sample, shape: commonShape(sample) };
-    }),
+    columns,
     named,
     width: Math.min(names.length, commonest(rows.map((row) => row.length))),
-    decimal: options.decimal ?? findDecimalMark(cells, header.delimiter),
+    decimal,
   };
 }
 
