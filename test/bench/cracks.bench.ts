@@ -1,4 +1,5 @@
 // npm run bench -- cracks [SECTION...]. The seeds here were not used to tune the detector.
+import { createRandom } from '../../src/simulate/random.js';
 import {
   createStrainSimulator,
   RIG_CRACK_PLACES,
@@ -22,8 +23,9 @@ import {
   type Watcher,
   withGains,
 } from '../support/cracks.js';
-import { FIELD_SPLITS, prepareFieldTrial } from '../support/field-cracks.js';
+import { FIELD_SPLITS, prepareFieldTrial, withColumns } from '../support/field-cracks.js';
 import { windowsOf } from '../support/health.js';
+import { MOVED_LOADS } from '../support/moved-loads.js';
 import { fieldData } from '../support/tools.js';
 import { CRACK_PEERS, type CrackPeer } from './peers/crack-peers.js';
 
@@ -318,6 +320,56 @@ async function field() {
   printTable(['Baseline', 'Injected', ...METHODS], rows);
 }
 
+function movedLoads() {
+  const gaugeCounts = [24, 12, 6];
+  const rows = Object.entries(MOVED_LOADS).map(([label, run]) => [
+    label,
+    ...gaugeCounts.map((gaugeCount) => count(SEEDS, (seed) => run({ seed, gaugeCount }).named().length > 0)),
+  ]);
+  printTable(['False cracks', ...gaugeCounts.map((gauges) => `${gauges} gauges`)], rows);
+}
+
+/** Healthy measured bridges, seen by only a few of their gauges. */
+async function fieldSubsets() {
+  const sizes = [2, 3, 4, 6, 10, 16];
+  const rows: string[][] = [];
+  for (const split of Object.keys(FIELD_SPLITS) as (keyof typeof FIELD_SPLITS)[]) {
+    const { baseline, record, channels } = await prepareFieldTrial(split);
+    const findsCrack = (seed: number, size: number) => {
+      const columns = createRandom(`${seed}/${size}`)
+        .shuffled([...channels.keys()])
+        .slice(0, size);
+      const watcher = createWatcher().learn(withColumns(baseline, columns));
+      return watcher.feed(withColumns(record, columns)).flush().named().length > 0;
+    };
+    rows.push([split, ...sizes.map((size) => count(SEEDS, (seed) => findsCrack(seed, size)))]);
+  }
+  printTable(['False cracks', ...sizes.map((size) => `${size} gauges`)], rows);
+}
+
+/** Other layouts and settings than the targets are for, with a gain on one gauge. */
+function variants() {
+  const cases = [
+    ['Bridge, 8 gauges', 0.1, { structure: 'bridge', gaugeCount: 8 }, {}],
+    ['Crane, 8 gauges', 0.2, { structure: 'crane', gaugeCount: 8 }, {}],
+    ['Rig, crack.minChange of 0.004', 0.005, { structure: 'rig' }, { crack: { minChange: 0.004 } }],
+    ['Rig, crack.minChange of 0.004', 0.0125, { structure: 'rig' }, { crack: { minChange: 0.004 } }],
+  ] as const;
+  const rows = cases.map(([label, size, options, settings]) => {
+    const trials = SEEDS.map((seed) => prepareTrial({ ...options, seed }, settings));
+    const outcomes = trials.flatMap((trial) =>
+      trial
+        .pick(GAUGES_PER_LAYOUT)
+        .map(({ name: gauge }, index) =>
+          outcomeOf(trial.run([{ type: 'gain', gauge, change: size * (-1) ** index }]).named(), [gauge]),
+        ),
+    );
+    const falseCracks = count(trials, (trial) => trial.run([], HOUR_S).named().length > 0);
+    return [label, `±${Number((100 * size).toFixed(2))}%`, tally(outcomes), falseCracks];
+  });
+  printTable(['Case', 'Change', 'Located (wrong)', 'False cracks in a healthy hour'], rows);
+}
+
 const SECTIONS: Record<string, () => unknown> = {
   rig: () => locating('rig'),
   paper: paperCases,
@@ -328,7 +380,10 @@ const SECTIONS: Record<string, () => unknown> = {
   faults,
   hard: hardCases,
   closing: selfClosing,
-  field: () => (fieldData ? field() : console.log('Set SPANWATCH_FIELD_DATA for the measured bridges.')),
+  moved: movedLoads,
+  variants,
+  field: () =>
+    fieldData ? field().then(fieldSubsets) : console.log('Set SPANWATCH_FIELD_DATA for the measured bridges.'),
 };
 
 const chosen = process.argv.slice(2);

@@ -1,4 +1,4 @@
-import { frameEndMs, type StrainFrame } from '../../streams/model/strain.js';
+import { channelValues, frameEndMs, type StrainFrame } from '../../streams/model/strain.js';
 import { checkpointOf, createWatcher, withGains } from './cracks.js';
 import { readRecords } from './field-gauges.js';
 
@@ -19,6 +19,15 @@ function oneAfterAnother(records: StrainFrame[]) {
     startMs = frameEndMs(placed) + GAP_MS;
     return placed;
   });
+}
+
+/** The frames with only the gauges in some columns. */
+export function withColumns(frames: StrainFrame[], columns: number[]) {
+  return frames.map((frame) => ({
+    ...frame,
+    channels: columns.map((column) => frame.channels[column]),
+    values: Float64Array.from(columns.flatMap((column) => [...channelValues(frame, column)])),
+  }));
 }
 
 export async function prepareFieldTrial(split: keyof typeof FIELD_SPLITS) {

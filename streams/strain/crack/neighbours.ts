@@ -29,6 +29,8 @@ export function isSeparate(inquiry: Inquiry, mover: Mover, sources: Mover[]): bo
   if (sources.length === 0) return true;
   if (Math.abs(mover.change) < SECOND_CRACK_MARGINS * mover.margin) return false;
   if (steppedAlone(inquiry, mover, sources)) return true;
+  // Gauges that only a few loads reach have too little in their signals to tell one from following the other.
+  if (mover.matched && sources.some(({ matched }) => matched)) return false;
   if (sources.length >= MAX_AT_ONCE || !inquiry.explanation.quiet) return false;
   if (sources.some((source) => Math.abs(mover.change) < NEIGHBOUR_SHARE * Math.abs(source.change))) return false;
   if (inquiry.baseline.onePattern) return leavesOthersAlone(inquiry, mover, sources);

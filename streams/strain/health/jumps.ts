@@ -7,6 +7,8 @@ import { durationS, type HealthState, type Observed, type OpenJump, type Symptom
 const GLITCH_WEIGHT = 0.45;
 const GAINS_NEEDED = 7;
 const SAME_GAIN_WITHIN = 0.05;
+/** So few measurements that all show the old gain are enough. */
+const FEWEST_GAINS = 3;
 /** How far out a single measurement of gain may be. */
 const FEW_GAINS_DOUBT = 0.2;
 /** A gain is measured only on a response this far above the gauge's usual step. */
@@ -36,7 +38,9 @@ function isZeroShift({ gains, impliedGain }: OpenJump): boolean {
 function judgeOpenJump(state: HealthState, self: Observed, peers: Peers, jump: OpenJump): Symptom | undefined {
   if (peers.loaded) measureGain(state, self, peers, jump);
   jump.ageS += durationS(self.series);
-  if (jump.gains.length < GAINS_NEEDED && jump.ageS < LONGEST_WAIT_S) return undefined;
+  const { gains } = jump;
+  const plain = gains.length >= FEWEST_GAINS && gains.every((gain) => Math.abs(gain - 1) < SAME_GAIN_WITHIN);
+  if (!plain && gains.length < GAINS_NEEDED && jump.ageS < LONGEST_WAIT_S) return undefined;
   self.gauge.jump = undefined;
   return isZeroShift(jump) ? CONFIRMED_JUMP : undefined;
 }
