@@ -8,14 +8,17 @@ export interface Separation {
   boundary: number;
 }
 
+interface Labelled {
+  x: number;
+  weight: number;
+  label: number;
+}
+
 /** The accuracy that a change exactly as large as the margin reaches. */
 export const ACCURACY_AT_MARGIN = 0.7;
 /** Three-point Gauss-Hermite rule: offsets in standard deviations, and their weights. */
-const SPREAD = [
-  [-Math.sqrt(3), 1 / 6],
-  [0, 2 / 3],
-  [Math.sqrt(3), 1 / 6],
-];
+const OFFSETS = [-Math.sqrt(3), 0, Math.sqrt(3)];
+const SHARES = [1 / 6, 2 / 3, 1 / 6];
 /** `sigmoid(PROBIT * z)` is within 0.01 of the normal distribution function. */
 const PROBIT = 1.702;
 const PENALTY = 1e-3;
@@ -36,10 +39,11 @@ export function marginsToReach(accuracy: number): number {
  */
 export function separate(baseline: ChangePoint[], current: ChangePoint[], margin: number): Separation {
   const deviation = (margin * PROBIT) / (2 * logit(ACCURACY_AT_MARGIN));
-  const points = [baseline, current].flatMap((group, label) => {
+  const labelled = (group: ChangePoint[], label: number): Labelled[] => {
     const total = 2 * weightOf(group);
     return group.map(({ change, weight }) => ({ x: change / deviation, weight: weight / total, label }));
-  });
+  };
+  const points = labelled(baseline, 0).concat(labelled(current, 1));
   const { slope, intercept } = fit(points);
   const boundary = -intercept / slope;
   if (!Number.isFinite(boundary)) return { accuracy: 0.5, boundary: Number.NaN };
@@ -51,14 +55,15 @@ export function separate(baseline: ChangePoint[], current: ChangePoint[], margin
 }
 
 /** Newton's method on the logistic loss. */
-function fit(points: { x: number; weight: number; label: number }[]): { slope: number; intercept: number } {
+function fit(points: Labelled[]): { slope: number; intercept: number } {
   let slope = 0;
   let intercept = 0;
   for (let step = 0; step < NEWTON_STEPS; step++) {
     let [bySlope, byIntercept, xx, x1, ones] = [PENALTY * slope, 0, PENALTY, 0, 0];
     for (const point of points) {
-      for (const [offset, share] of SPREAD) {
-        const x = point.x + offset;
+      for (let i = 0; i < OFFSETS.length; i++) {
+        const share = SHARES[i];
+        const x = point.x + OFFSETS[i];
         const probability = sigmoid(slope * x + intercept);
         const error = point.weight * share * (probability - point.label);
         const curvature = point.weight * share * probability * (1 - probability);

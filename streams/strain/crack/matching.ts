@@ -58,12 +58,21 @@ export function matchNotable(
   moved: number[],
   minChange: number,
 ): Matched[] {
-  return collectMatches(baseline, spans, places, moved).flatMap(({ place, bySpan }) => {
-    const weight = sumOf(bySpan, weightOf);
-    const change = sumOf(bySpan, (matches) => sumOf(matches, (match) => match.change * match.weight)) / weight;
+  const notable: Matched[] = [];
+  for (const { place, bySpan } of collectMatches(baseline, spans, places, moved)) {
+    let weight = 0;
+    let sum = 0;
+    for (const matches of bySpan) {
+      for (const match of matches) {
+        weight += match.weight;
+        sum += match.weight * match.change;
+      }
+    }
     const narrowest = Math.max(LEAST_MARGIN * minChange, STANDARD_ERRORS / Math.sqrt(weight));
-    return (Math.abs(change) > NOTABLE_SHARE * narrowest && summarise(place, bySpan, minChange)) || [];
-  });
+    const matched = Math.abs(sum / weight) > NOTABLE_SHARE * narrowest && summarise(place, bySpan, minChange);
+    if (matched) notable.push(matched);
+  }
+  return notable;
 }
 
 const heldOutParts = new WeakMap<Matcher, Matched[][]>();

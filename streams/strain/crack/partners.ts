@@ -77,11 +77,14 @@ export function responseOf({ size, residuals, products, crossed }: Comparison, k
   return response(products[k * size + k], crossed[k * size + k], dot(crossed, k * size, residuals, k * size, size));
 }
 
+/** Working memory of `responseIn`. */
+let crossedRow = new Float64Array(0);
+
 /** The response of one gauge in other data than the comparison's own. */
 export function responseIn({ size, residuals }: Partners, k: number, products: Float64Array): Response {
-  const crossed = new Float64Array(size);
-  dotRows(residuals, k, products, size, size, crossed, 0);
-  return response(products[k * size + k], crossed[k], dot(crossed, 0, residuals, k * size, size));
+  if (crossedRow.length < size) crossedRow = new Float64Array(size);
+  dotRows(residuals, k, products, size, size, crossedRow, 0);
+  return response(products[k * size + k], crossedRow[k], dot(crossedRow, 0, residuals, k * size, size));
 }
 
 function response(gaugeSquares: number, residualByGauge: number, residualSquares: number): Response {

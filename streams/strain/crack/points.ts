@@ -16,7 +16,9 @@ export function changePoints(partners: Partners, place: number, matrices: Float6
 }
 
 export function weightOf(points: ChangePoint[]): number {
-  return sumOf(points, ({ weight }) => weight);
+  let sum = 0;
+  for (const { weight } of points) sum += weight;
+  return sum;
 }
 
 export function meanChange(points: ChangePoint[]): number {

@@ -45,7 +45,7 @@ export interface CrackReport {
 
 /** `plotPair` and `pairAccuracies` fit any real pair from this. */
 export interface CrackEvidence extends PairEvidence {
-  /** Each gauge against its virtual partner, which is the pair that decides. Null while it is set aside. */
+  /** Each gauge against its virtual partner, which is the pair that decides unless precedents are sharper. Null while it is set aside. */
   virtual: (PairPlot | null)[];
 }
 
@@ -105,9 +105,9 @@ function whyUnknown({ channels, phase: { watch }, latestMs }: CrackState, sighte
   return undefined;
 }
 
-function plotVirtual({ baseline }: Watch, score: Scored, spans: Span[]): PairPlot | null {
-  const { place, points, accuracy, boundary = Number.NaN } = score;
-  if (!points || accuracy === undefined) return null;
+function plotVirtual({ baseline }: Watch, { place, virtual }: Scored, spans: Span[]): PairPlot | null {
+  if (!virtual) return null;
+  const { points, accuracy, boundary } = virtual;
   const plot = (changes: ChangePoint[], rows: (i: number) => number): number[][] =>
     changes.map(({ change, weight }, i) => [1, 1 + change].map((gain) => rounded(gain * Math.sqrt(weight / rows(i)))));
   const heldOut = baseline.heldOut[place].points;

@@ -1,23 +1,25 @@
 import type { StructureSettings } from '../../model/settings/index.js';
-import { explain, growthOf } from './explain.js';
+import { explain, growthOf, type Reading } from './explain.js';
 import { horizonOf, latest, MIN_STEPS, type Span } from './horizons.js';
 import { accuracyNeeded, matricesOf, type Scene } from './inquiry.js';
 import { marginsToReach, type Separation, separate } from './logistic.js';
 import { MAX_MARGIN, typicalMargin } from './margin.js';
-import { typicalMatchedMargin } from './matching.js';
+import { heldOutPoints, matchGauges, typicalMatchedMargin } from './matching.js';
 import { type ChangePoint, changePoints } from './points.js';
 import { type CrackState, sceneOf, type Watch } from './state.js';
 import { weakPlaces } from './suspects.js';
 import { MAX_MATCHED_MARGIN } from './trust.js';
 
 /** How one gauge of the baseline stands. It has only its name while it is set aside. */
-export interface Scored extends Partial<Separation> {
+export interface Scored {
   place: number;
   channel: string;
   /** The smallest change that would be found. Absent at a blind spot. */
   detectableChange?: number;
   change?: number;
-  points?: ChangePoint[];
+  accuracy?: number;
+  /** The gauge against its virtual partner. */
+  virtual?: Separation & { points: ChangePoint[] };
 }
 
 /** Scores are for about this many of the latest steps. */
@@ -67,8 +69,35 @@ function scoreAnew(state: CrackState, watch: Watch, settings: StructureSettings)
     const separation = separate(baseline.heldOut[place].points, points, reading.margin);
     // At a blind spot the ratio to the partner means nothing, and would only alarm a reader.
     const change = reading.margin <= MAX_MARGIN ? reading.change : undefined;
-    return { place, channel, detectableChange, change, points, ...separation };
+    const virtual = { ...separation, points };
+    return {
+      place,
+      channel,
+      detectableChange,
+      change,
+      accuracy: separation.accuracy,
+      virtual,
+      ...byPrecedents(state, scene, reading),
+    };
   });
+}
+
+/** A finding that only precedents show is scored by them too. */
+function byPrecedents(
+  { findings }: CrackState,
+  { baseline, known, recent, settings }: Scene,
+  { place, margin }: Reading,
+): Pick<Scored, 'change' | 'accuracy'> {
+  const finding = findings[known.indexOf(place)];
+  const { minChange } = settings.crack;
+  if (!finding || !weakPlaces(baseline, minChange).includes(place)) return {};
+  const spans = recent.filter(({ segment }) => segment.fromMs >= finding.onsetMs);
+  const [matched] = matchGauges(baseline, spans, [place], known, minChange);
+  if (!matched || matched.margin > margin) return {};
+  return {
+    change: matched.change,
+    accuracy: separate(heldOutPoints(baseline, place), matched.points, matched.margin).accuracy,
+  };
 }
 
 function detectable({ baseline, channels, settings }: Scene, place: number, growth: number): number | undefined {

@@ -11,13 +11,17 @@ const MAX_SUSPECTS = 3;
 /** A crack is local: it moves at most one gauge in this many. */
 const GAUGES_PER_SUSPECT = 3;
 
-const typicalMargins = new WeakMap<Baseline, number[]>();
+const lastWeak = new WeakMap<Baseline, { minChange: number; places: number[] }>();
 
 /** The places of the gauges that their virtual partners see poorly. */
 export function weakPlaces(baseline: Baseline, minChange: number): number[] {
-  const margins = typicalMargins.get(baseline) ?? baseline.gauges.map((_, place) => typicalMargin(baseline, place, 1));
-  typicalMargins.set(baseline, margins);
-  return margins.flatMap((margin, place) => (margin > WEAK_MARGIN * minChange ? place : []));
+  const last = lastWeak.get(baseline);
+  if (last?.minChange === minChange) return last.places;
+  const places = [...baseline.gauges.keys()].filter(
+    (place) => typicalMargin(baseline, place, 1) > WEAK_MARGIN * minChange,
+  );
+  lastWeak.set(baseline, { minChange, places });
+  return places;
 }
 
 /**

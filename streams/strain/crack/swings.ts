@@ -24,16 +24,29 @@ export function addLevels({ windows }: Levels, means: number[]): void {
 
 /** The swing of the block that has just ended, for gauges in ascending order. */
 export function swingOf({ gauges, windows }: Levels): Swing {
-  let [to, from, widest] = [windows[0], windows[0], 0];
+  let to = windows[0];
+  let from = to;
+  let widest = 0;
   for (let later = Math.max(0, windows.length - WINDOWS_IN_BLOCK); later < windows.length; later++) {
     for (let earlier = 0; earlier < later; earlier++) {
-      let squares = 0;
-      for (let k = 0; k < gauges.length; k++) squares += (windows[later][k] - windows[earlier][k]) ** 2;
-      if (squares > widest) [to, from, widest] = [windows[later], windows[earlier], squares];
+      const squares = squaresBetween(windows[later], windows[earlier]);
+      if (squares <= widest) continue;
+      to = windows[later];
+      from = windows[earlier];
+      widest = squares;
     }
   }
-  const ascending = gauges.map((_, k) => k).sort((a, b) => gauges[a] - gauges[b]);
-  return new Float32Array(ascending.map((k) => to[k] - from[k]));
+  const swing = new Float32Array(gauges.length);
+  const inOrder = gauges.every((gauge, k) => k === 0 || gauge > gauges[k - 1]);
+  const ascending = inOrder ? gauges : gauges.toSorted((a, b) => a - b);
+  for (let k = 0; k < swing.length; k++) swing[inOrder ? k : ascending.indexOf(gauges[k])] = to[k] - from[k];
+  return swing;
+}
+
+function squaresBetween(a: number[], b: number[]): number {
+  let squares = 0;
+  for (let k = 0; k < a.length; k++) squares += (a[k] - b[k]) * (a[k] - b[k]);
+  return squares;
 }
 
 /** The swings that a segment keeps: the largest, since they stand highest above noise. */
