@@ -83,5 +83,8 @@ export function decodeAlertingInput(bytes: Uint8Array): Input {
 function decodeInput(bytes: Uint8Array, decodeData: (json: object) => Input): Input {
   if (bytes[0] === PACKED) return decodePacked(bytes.subarray(1));
   const json = parseInput(z.looseObject({}), parseJson(bytes));
-  return 'type' in json ? parseInput(command, unversioned(json)) : decodeData(json);
+  if (!('type' in json)) return decodeData(json);
+  // A later version stops the partition, which another producer's own `type` and `version` must not do.
+  const isOurs = command.options.some(({ shape }) => shape.type.value === json.type);
+  return parseInput(command, isOurs ? unversioned(json) : json);
 }

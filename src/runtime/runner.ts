@@ -62,7 +62,7 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
 
   restore(nextOffset: number, states: Map<string, Uint8Array>): void {
     this.lastOffset = nextOffset - 1;
-    for (const [structure, bytes] of states) this.start(structure, decodeState(this.binding.stage, bytes));
+    for (const [structure, bytes] of states) this.start(structure, decodeState(this.binding.stage, bytes, structure));
   }
 
   /** A new structure needs its `settings`. A record with an empty key is a tick for every structure. */
@@ -140,7 +140,7 @@ export class StageRunner<State extends StageState = StageState, Report = unknown
       else tally.onceSaved.push(this.statusRecord(key, SAVED, { offset: record.offset, body: packed(true) }));
     } else if (input.type === 'restore') {
       if (this.running.has(key)) throw new InputError(`${key} exists already, so its backup was not restored.`);
-      this.start(key, decodeState(this.binding.stage, (input as Restore).state)).unsaved = true;
+      this.start(key, decodeState(this.binding.stage, (input as Restore).state, key)).unsaved = true;
     } else {
       this.push(this.touch(key, settings), input);
       if ('frame' in input) tally.readings += (input.frame as StrainFrame).values.length;

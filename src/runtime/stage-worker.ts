@@ -135,7 +135,11 @@ export class StageWorker implements PartitionWorker {
 
   private async publishReports(dueMs: number): Promise<void> {
     const startedMs = Date.now();
-    const reports = await this.runner.reports(dueMs);
+    const reports = await Promise.resolve(this.runner.reports(dueMs)).catch((error) => {
+      // Its thread has ended. An idle partition would get no batch to find that out by.
+      this.failure = error;
+      throw error;
+    });
     this.nextReportsMs = startedMs + Math.min(TICK_MS, UPKEEP_SHARE * (Date.now() - startedMs));
     if (reports.length > 0) await this.lease.append(reports);
   }

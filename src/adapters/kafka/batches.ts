@@ -58,12 +58,19 @@ export function splitBatches(records: Buffer, abortedTransactions: AbortedTransa
   return batches;
 }
 
-/** It throws if the batch cannot be decompressed. */
-export function openBatch({ firstOffset, bytes }: Batch): Message[] {
+/** It throws if the batch is damaged. */
+export function openBatch({ firstOffset, nextOffset, bytes }: Batch): Message[] {
   const count = bytes?.readInt32BE(AT.count);
   if (!bytes || !count) return [];
   const records = new Decoder(decompress(bytes.readInt16BE(AT.attributes) & CODEC_MASK, bytes.subarray(AT.records)));
-  return Array.from({ length: count }, () => readMessage(records, firstOffset));
+  let lastOffset = firstOffset - 1;
+  return Array.from({ length: count }, () => {
+    const message = readMessage(records, firstOffset);
+    // A wild offset would be checkpointed, and the records up to it skipped.
+    if (!(message.offset > lastOffset && message.offset < nextOffset)) throw new Error('its offsets are out of order');
+    lastOffset = message.offset;
+    return message;
+  });
 }
 
 function readMessage(record: Decoder, firstOffset: number): Message {

@@ -10,6 +10,7 @@ export const MAX_BATCH_BYTES = LIMITS.bodyBytes + 2 ** 20;
 /** Kafka's Java client cuts snappy data into blocks behind this header. librdkafka writes one bare block. */
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 const XERIAL_HEADER_BYTES = 16;
+const LZ4 = { flagsAt: 4, headerBytes: 7, hasContentSize: 0x08, hasBlockSums: 0x10, lengthMask: 0x7fffffff };
 
 /** By the number that Kafka gives each. */
 const CODECS: ((bytes: Buffer) => Uint8Array)[] = [
@@ -41,7 +42,16 @@ function unsnappy(bytes: Buffer): Uint8Array {
   });
 }
 
+/** lz4js believes a block's length, and would copy gigabytes from past the end. Reading the next one's throws first. */
+function checkLz4Blocks(bytes: Buffer): void {
+  const flags = bytes[LZ4.flagsAt];
+  const framingBytes = flags & LZ4.hasBlockSums ? 8 : 4;
+  let at = flags & LZ4.hasContentSize ? LZ4.headerBytes + 8 : LZ4.headerBytes;
+  while (bytes.readUInt32LE(at) !== 0) at += framingBytes + (bytes.readUInt32LE(at) & LZ4.lengthMask);
+}
+
 function unlz4(bytes: Buffer): Uint8Array {
+  checkLz4Blocks(bytes);
   // The published types say that it returns nothing.
   const bound = checkedSize(lz4.decompressBound(bytes) as unknown as number);
   return lz4.decompress(bytes, bound);

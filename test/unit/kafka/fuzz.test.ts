@@ -7,6 +7,7 @@ import { CHUNK_HEADER, splitBatches } from '../../../src/adapters/kafka/batches.
 import { readCheckpoint } from '../../../src/adapters/kafka/checkpoints.js';
 import { PartitionReader } from '../../../src/adapters/kafka/partition-reader.js';
 import { Shelf } from '../../../src/adapters/kafka/shelf.js';
+import { damaged } from '../../support/damage.js';
 
 type Sent = [key: string, value: string, chunk?: string];
 
@@ -43,6 +44,22 @@ function readerOf(endOffset: number, ...batches: Buffer[]) {
   reader.receive({ batches: splitBatches(Buffer.concat(batches), []), highWatermark: endOffset, endOffset });
   return reader;
 }
+
+test.each([0, 1, 2, 3])('a damaged batch of codec %i is read or reported, and the next is read', async (codec) => {
+  const sent = ['a', 'b', 'c'].map((key): Sent => [key, key.repeat(30)]);
+  const next = batchOf(3, 1, recordsOf([['next', 'x']]));
+  const property = fc.asyncProperty(damaged(recordsOf(sent, codec)), async (bytes) => {
+    const { value } = await readerOf(4, batchOf(0, 3, bytes, codec), next)
+      [Symbol.asyncIterator]()
+      .next();
+    const places = value.records.map(({ offset, fault }) => (fault ? 'fault' : offset));
+    expect(places).toBeOneOf([
+      [0, 1, 2, 3],
+      ['fault', 3],
+    ]);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 1000 });
+});
 
 describe('a checkpoint in chunks', () => {
   const chunked = (id: string): Sent[] => [0, 1, 2].map((index) => [`a#${index}`, id + index, `${id}/${index}/3`]);

@@ -86,6 +86,11 @@ describe('a pass', async () => {
   });
 });
 
+test("another producer's own type and version are bad input, and not a later release", () => {
+  expect(() => decodeStrainInput(jsonOf({ type: 'strain', version: 2 }))).toThrow(/^type: /);
+  expect(() => decodeStrainInput(jsonOf({ type: 'tick', version: 2 }))).toThrow('Upgrade Spanwatch');
+});
+
 test('a damaged checkpoint is always refused, and says whose it is', () => {
   const state = newStrainState();
   const frame = createStrainSimulator({ structure: 'rig', seed: 1, gaugeCount: 4, sampleRateHz: 10 }).next(60);
