@@ -7,8 +7,8 @@ export type Output = StrainOutput | AlertingOutput;
 
 /** The records for a structure's outputs. Its rows of history go in one. */
 export function outputRecords(structure: string, outputs: Output[]): NewRecord[] {
-  const points = outputs.flatMap((output) => (output.type === 'point' ? output.point : []));
-  const records = outputs.flatMap((output) => (output.type === 'point' ? [] : recordOf(structure, output)));
+  const points = outputs.filter((output) => output.type === 'point').map(({ point }) => point);
+  const records = outputs.filter((output) => output.type !== 'point').map((output) => recordOf(structure, output));
   return points.length > 0 ? [...records, jsonRecord('results', structure, { points })] : records;
 }
 

@@ -34,7 +34,7 @@ export function summarise(values: Float64Array, lastMicrostrain: number, summary
   const origin = index < values.length ? values[index] : 0;
   let valid = values.length - index;
   let largestSquare = (origin - lastMicrostrain) ** 2 || 0;
-  let previous = origin;
+  let previous = 0;
   let previousStep = 0;
   let repeats = 0;
   let run = 0;
@@ -43,33 +43,58 @@ export function summarise(values: Float64Array, lastMicrostrain: number, summary
   let squares = 0;
   let stepSquares = 0;
   let stepProducts = 0;
-  for (index++; index < values.length; index++) {
-    const reading = values[index];
-    const step = reading - previous;
-    const square = step * step;
-    // One test on the hot path covers both rare cases: a repeat, and a missing reading.
-    if (!(square > 0)) {
-      if (square !== 0) {
+  for (index++; index < values.length; ) {
+    // Four at a time, up to a missing reading, a new largest step or two repeats in a row. A single repeat comes at
+    // random, so it is counted without a branch.
+    for (; index + 3 < values.length; index += 4) {
+      const a = values[index] - origin;
+      const b = values[index + 1] - origin;
+      const c = values[index + 2] - origin;
+      const d = values[index + 3] - origin;
+      const toA = a - previous;
+      const toB = b - a;
+      const toC = c - b;
+      const toD = d - c;
+      const aa = toA * toA;
+      const bb = toB * toB;
+      const cc = toC * toC;
+      const dd = toD * toD;
+      if (!(aa <= largestSquare && bb <= largestSquare && cc <= largestSquare && dd <= largestSquare)) break;
+      if ((previousStep * previousStep + aa) * (aa + bb) * ((bb + cc) * (cc + dd)) === 0) break;
+      repeats += 4 - (+(aa > 0) + +(bb > 0) + +(cc > 0) + +(dd > 0));
+      run = 1;
+      sum += a + b + (c + d);
+      squares += a * a + b * b + (c * c + d * d);
+      stepSquares += aa + bb + (cc + dd);
+      stepProducts += toA * (previousStep + toB) + toC * (toB + toD);
+      previous = d;
+      previousStep = toD;
+    }
+    for (const end = Math.min(values.length, index + 4); index < end; index++) {
+      const deviation = values[index] - origin;
+      const step = deviation - previous;
+      if (Number.isNaN(step)) {
         valid--;
         continue;
       }
-      repeats++;
-      run = previousStep === 0 ? run + 1 : 1;
-      if (run > longestRun) longestRun = run;
+      if (step === 0) {
+        repeats++;
+        run = previousStep === 0 ? run + 1 : 1;
+        if (run > longestRun) longestRun = run;
+      }
+      if (step * step > largestSquare) largestSquare = step * step;
+      sum += deviation;
+      squares += deviation * deviation;
+      stepSquares += step * step;
+      stepProducts += step * previousStep;
+      previous = deviation;
+      previousStep = step;
     }
-    if (square > largestSquare) largestSquare = square;
-    const deviation = reading - origin;
-    sum += deviation;
-    squares += deviation * deviation;
-    stepSquares += square;
-    stepProducts += step * previousStep;
-    previous = reading;
-    previousStep = step;
   }
   const steps = Math.max(1, valid - 1);
   summary.valid = valid;
   summary.repeats = repeats;
-  summary.longestRun = longestRun;
+  summary.longestRun = Math.max(longestRun, Math.min(1, repeats));
   summary.largestStep = Math.sqrt(largestSquare);
   summary.variance = Math.max(0, squares - (sum * sum) / (steps + 1)) / steps;
   summary.stepVariance = stepSquares / (2 * steps);
