@@ -1,4 +1,5 @@
-// One worker with 200 structures of 24 gauges at 100 Hz: it catches up on a backlog, and then follows them live.
+// 200 structures of 24 gauges at 100 Hz. A strain worker catches up on a backlog, and then one with every role follows
+// them live.
 import { execFile } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -123,7 +124,7 @@ async function followLive(api: RunningService, worker: RunningService) {
       }
     }),
   );
-  const posted = (backlogFrames + STRUCTURES * LIVE_S) * READINGS_PER_FRAME;
+  const posted = STRUCTURES * LIVE_S * READINGS_PER_FRAME;
   await until(async () => (await progressOf(worker)).readings >= posted, 600_000);
   await sleep(LAST_ALERT_WAIT_MS);
   socket.close();
@@ -164,8 +165,10 @@ try {
     `${READINGS_PER_FRAME}`,
   );
   const script = await runPeer([python], 'kafka_worker.py', fleet.topic('dead-letters'), total);
-  const worker = await fleet.start(WORKER_ROLES);
-  const ours = await catchUp(worker);
+  const strainWorker = await fleet.start('strain');
+  const ours = await catchUp(strainWorker);
+  const catchUpMb = memoryMb(strainWorker, 'VmHWM');
+  await strainWorker.stop();
   const perSecond = ({ readings, seconds }: Rate) => readings / seconds;
   const perCpuSecond = ({ readings, cpuSeconds }: Rate) => readings / cpuSeconds;
   printTable(
@@ -183,8 +186,10 @@ try {
     ]),
   );
 
+  const worker = await fleet.start(WORKER_ROLES);
   const api = await fleet.start('api');
   for (const service of [api, worker]) await until(() => isReady(service));
+  await until(async () => (await metricOf(worker, 'spanwatch_lag_messages'))[0] === 0);
   const before = await Promise.all([worker, api].map(progressOf));
   const delaysMs = await followLive(api, worker);
   const [workerUse, apiUse] = (await Promise.all([worker, api].map(progressOf))).map((to, i) => between(before[i], to));
@@ -200,6 +205,7 @@ try {
       ['Worker', core(workerUse)],
       ['API replica', `${core(apiUse)}, ${memoryMb(api, 'VmHWM')} MB`],
       ["Worker's memory: empty, live, peak", `${idleMb}, ${liveMb}, ${peakMb} MB`],
+      ['Peak memory while catching up', `${catchUpMb} MB`],
       ['Memory for a structure', `${((liveMb - idleMb) / STRUCTURES).toFixed(2)} MB`],
       ['A frame', `${recordings[0].frames[0].length} bytes`],
       ["A structure's checkpoint", `${(checkpoint / MB).toFixed(2)} MB`],

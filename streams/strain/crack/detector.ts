@@ -52,11 +52,14 @@ function noteLevels(state: CrackState, gauges: number[], means: number[]): void 
   else state.levels = { gauges: [...gauges], windows: [means] };
 }
 
-function numberGauges({ channels }: CrackState, present: string[]): number[] {
-  return present.map((channel, place) => {
+/** It gives the baseline's own list where that is the same, so that later comparisons need not look into it. */
+function numberGauges({ channels, phase }: CrackState, present: string[]): number[] {
+  const gauges = present.map((channel, place) => {
     const known = channels[place] === channel ? place : channels.indexOf(channel);
     return known >= 0 ? known : channels.push(channel) - 1;
   });
+  const usual = phase.watch?.baseline.gauges;
+  return usual && sameGauges(usual, gauges) ? usual : gauges;
 }
 
 function noteUnresponsive({ unresponsiveSinceMs }: CrackState, window: NormalisedWindow): void {

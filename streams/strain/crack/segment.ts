@@ -187,15 +187,27 @@ export function toMatrix(segment: Segment, gauges: readonly number[]): Float64Ar
  */
 export function compact(segments: Segment[], count: number, cost: (a: Segment, b: Segment) => number): void {
   while (segments.length > count) {
-    const alike = segments
-      .map((a, i) => [i, segments.findIndex((b, j) => j > i && sameGauges(a.gauges, b.gauges))])
-      .filter(([, j]) => j >= 0);
-    const pairs = alike.length > 0 ? alike : segments.slice(1).map((_, i) => [i, i + 1]);
-    const costs = pairs.map(([i, j]) => cost(segments[i], segments[j]));
-    const [first, second] = pairs[costs.indexOf(Math.min(...costs))];
+    const [first, second] = cheapestPair(segments, cost, true) ?? cheapestPair(segments, cost, false) ?? [0, 1];
     segments[first] = mergeToKeep([segments[first], segments[second]]);
     segments.splice(second, 1);
   }
+}
+
+function cheapestPair(
+  segments: Segment[],
+  cost: (a: Segment, b: Segment) => number,
+  alike: boolean,
+): [number, number] | undefined {
+  let cheapest: [number, number] | undefined;
+  let least = Number.POSITIVE_INFINITY;
+  for (let i = 0; i < segments.length; i++) {
+    let j = i + 1;
+    while (alike && j < segments.length && !sameGauges(segments[i].gauges, segments[j].gauges)) j++;
+    if (j === segments.length) continue;
+    const price = cost(segments[i], segments[j]);
+    if (!cheapest || price < least) [cheapest, least] = [[i, j], price];
+  }
+  return cheapest;
 }
 
 /** Large structures keep fewer segments, since each grows with the square of the number of gauges. */
