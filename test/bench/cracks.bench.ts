@@ -25,11 +25,12 @@ import {
 } from '../support/cracks.js';
 import { FIELD_SPLITS, prepareFieldTrial, withColumns } from '../support/field-cracks.js';
 import { windowsOf } from '../support/health.js';
-import { MOVED_LOADS } from '../support/moved-loads.js';
+import { MOVED_LOADS, RESCALED } from '../support/moved-loads.js';
 import { fieldData } from '../support/tools.js';
 import { CRACK_PEERS, type CrackPeer } from './peers/crack-peers.js';
 
 const SEEDS = Array.from({ length: 10 }, (_, index) => 9001 + index);
+const MOVED_SEEDS = SEEDS.map((seed) => seed + 100);
 const GAUGES_PER_LAYOUT = 4;
 const HEALTHY_DAYS_PER_LAYOUT = 3;
 const HOUR_S = 3600;
@@ -322,9 +323,9 @@ async function field() {
 
 function movedLoads() {
   const gaugeCounts = [24, 12, 6];
-  const rows = Object.entries(MOVED_LOADS).map(([label, run]) => [
+  const rows = Object.entries({ ...MOVED_LOADS, ...RESCALED }).map(([label, run]) => [
     label,
-    ...gaugeCounts.map((gaugeCount) => count(SEEDS, (seed) => run({ seed, gaugeCount }).named().length > 0)),
+    ...gaugeCounts.map((gaugeCount) => count(MOVED_SEEDS, (seed) => run({ seed, gaugeCount }).named().length > 0)),
   ]);
   printTable(['False cracks', ...gaugeCounts.map((gauges) => `${gauges} gauges`)], rows);
 }

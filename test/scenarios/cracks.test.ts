@@ -12,8 +12,10 @@ import {
   prepareTrial,
   sampled,
   sightedGauges,
+  type Watcher,
   withGains,
 } from '../support/cracks.js';
+import { MOVED_LOADS } from '../support/moved-loads.js';
 
 const rig = prepareTrial({ structure: 'rig', seed: 201, sampleRateHz: 20 });
 const bridge = prepareTrial({ structure: 'bridge', seed: 202, sampleRateHz: 10 });
@@ -40,6 +42,15 @@ describe('a crack', () => {
       expect(Math.abs(crack.onsetMs - trial.onsetMs)).toBeLessThan(1000 * onsetErrorS);
       expect(watcher.report().status).toBe('change');
     }
+  });
+
+  it('on an outer jib member, which its virtual partner cannot predict, is named and scored', () => {
+    const { name = '' } = crane.gauges.find(({ member }) => member === 'left falling diagonal 9') ?? {};
+    const scoreOf = (watcher: Watcher) => watcher.report().gauges.find(({ channel }) => channel === name);
+    expect(scoreOf(crane.run([], 60))).toMatchObject({ change: null, detectableChange: expect.closeTo(0.1, 1) });
+    const watcher = crane.run([{ type: 'gain', gauge: name, change: -0.2 }], 3600);
+    expect(watcher.named()).toEqual([name]);
+    expect(scoreOf(watcher)?.change).toBeCloseTo(-0.2, 1);
   });
 
   it('lists the neighbours that took its load, where a debonded gauge has none', () => {
@@ -150,6 +161,12 @@ describe('no crack is found', () => {
       expect(statuses).toEqual(Array(5).fill('no-change'));
     },
   );
+
+  it.each(Object.entries(MOVED_LOADS))('when the loading moves: %s', (_, run) => {
+    const watcher = run({ seed: 209, gaugeCount: 12 });
+    expect(watcher.report().baseline.phase).toBe('closed');
+    expect(watcher.named()).toEqual([]);
+  });
 
   it('after a gap, and an idle structure is unknown', () => {
     const trial = prepareTrial({

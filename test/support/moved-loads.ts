@@ -59,6 +59,10 @@ export const MOVED_LOADS = {
       slowed(createStrainSimulator({ structure: 'crane', ...layout, sampleRateHz: 6 }), 3),
       12 * HOUR_S,
     ),
+} satisfies Record<string, (layout: Layout) => Watcher>;
+
+/** A load pattern of the worst kind, which keeps the shape of every signal. With few gauges it passes for a crack. */
+export const RESCALED = {
   'Bridge, every gauge scaled at random by up to 30%': (layout) => everyRatioChanged('bridge', layout),
   'Crane, every gauge scaled at random by up to 30%': (layout) => everyRatioChanged('crane', layout),
 } satisfies Record<string, (layout: Layout) => Watcher>;

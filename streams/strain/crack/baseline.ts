@@ -2,7 +2,7 @@ import { mixDistance } from './load-mix.js';
 import { median, sumOf } from './matrix.js';
 import { compare, learnPartners, type Partners, type Response, responseOf } from './partners.js';
 import { type ChangePoint, scatterOf, weightOf } from './points.js';
-import { briskness, capLoad, hasGauges, merge, restrict, type Segment, toMatrix } from './segment.js';
+import { briskness, capLoad, hasGauges, isSlow, merge, restrict, type Segment, toMatrix } from './segment.js';
 
 /** How one gauge behaved in parts of the baseline that its partner was not learned from. */
 export interface HeldOut {
@@ -46,7 +46,6 @@ export const MIN_FOLDS = 4;
 const MIN_LOAD_KEPT = 0.5;
 /** No fold weighs more than this many typical ones. */
 const FOLD_LOAD_CAP = 2;
-const SLOW_BRISKNESS = 0.6;
 const ONE_PATTERN_SHARE = 0.97;
 
 /** Learns the partners, and holds out each segment in turn to see how well they do. Undefined if there is too little. */
@@ -63,7 +62,7 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
   const total = addTo(new Float64Array(size * size), matrices, 1);
   const partners = learnPartners(total, size);
   // A slow lift runs on into the next fold, which would give the answer away, so those are held out with it.
-  const reach = briskness(whole) < SLOW_BRISKNESS && folds.length >= 3 * MIN_FOLDS ? 1 : 0;
+  const reach = isSlow(whole) && folds.length >= 3 * MIN_FOLDS ? 1 : 0;
   const responses = matrices.map((matrix, fold) => {
     const held = matrices.slice(Math.max(0, fold - reach), fold + reach + 1);
     const comparison = compare(learnPartners(addTo(total.slice(), held, -1), size), matrix);

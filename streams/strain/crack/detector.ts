@@ -1,7 +1,7 @@
 import type { DetectorContext } from '../../model/messages.js';
 import type { NormalisedWindow } from '../../operators/normalise.js';
 import { completeBaseline, isFullBlock, learn } from './learning.js';
-import { asOneBlock, merge, sameGauges, segmentOf } from './segment.js';
+import { asOneBlock, isSlow, merge, sameGauges, segmentOf } from './segment.js';
 import { type CrackState, startWatch } from './state.js';
 import { addLevels, MAX_GAUGES_WITH_SWINGS, swingOf } from './swings.js';
 import { judgeEveryHorizon, watchBlock } from './watch.js';
@@ -33,7 +33,7 @@ function endBlock(state: CrackState, context: DetectorContext): void {
   const { block, levels, phase } = state;
   if (!block) return;
   state.block = undefined;
-  if (levels?.gauges.length === block.gauges.length) block.swings = [swingOf(levels)];
+  if (levels?.gauges.length === block.gauges.length) block.swings = [swingOf(levels, isSlow(block))];
   if (phase.watch) {
     watchBlock(state, phase.watch, block, context);
     return;

@@ -38,6 +38,8 @@ const TYPICAL_SHARE = 0.2;
 const TYPICAL_SAMPLES = 32;
 /** Precedents within this squared sine of a swing are all equally close. */
 const CLOSE_ANGLE = 1e-3;
+/** Fewer precedents than this may well have missed the loadings that are worst predicted, and variances grow for that. */
+const ENOUGH_PRECEDENTS = 120;
 /** No prediction is better than this share of itself. */
 const LEAST_ERROR = 0.01;
 /** A prediction that is not this many times its error says nothing of the gauge's gain. */
@@ -115,7 +117,8 @@ function weigh(
   }
   const usualDistance = distances / closeness;
   const expected = ((1 - TYPICAL_SHARE) * errors) / closeness + TYPICAL_SHARE * typicalError(matcher, place);
-  const weight = 1 / ((Math.max(distance, usualDistance) * expected) / predicted ** 2 + LEAST_ERROR ** 2);
+  const scarcity = Math.max(1, ENOUGH_PRECEDENTS / matcher.precedents.folds.length);
+  const weight = 1 / ((scarcity * Math.max(distance, usualDistance) * expected) / predicted ** 2 + LEAST_ERROR ** 2);
   if (!(weight > LEAST_SIGNAL ** 2)) return null;
   return { change: error / predicted, weight, nearest: rows[0], strangeness: distance / usualDistance };
 }

@@ -19,10 +19,12 @@ export function hasLasted({
   const { steps, loadings } = horizon;
   const patience = Math.max(LOADINGS.mostOnShortBaseline, CONTESTED.ofBaseline * baseline.loadings);
   if (contested && steps < CONTESTED.steps && loadings < patience) return false;
+  const needed = Math.max(LOADINGS.least, LOADINGS.atMargin * (mover.margin / mover.change) ** 2);
+  // Precedents rest on the few swings that reach the gauge, so however short the baseline, they get no discount.
+  if (mover.matched && loadings < needed) return false;
   const most = Math.max(LOADINGS.mostOnShortBaseline, Math.min(LOADINGS.most, LOADINGS.ofBaseline * baseline.loadings));
   if (loadings >= most) return true;
   if (movers.length >= MANY_MOVERS && loadings < LOADINGS.mostOnShortBaseline) return false;
   const alone = movers.length === 1 && alternatives.length === 0;
-  const needed = Math.max(LOADINGS.least, LOADINGS.atMargin * (mover.margin / mover.change) ** 2);
   return loadings >= needed && (alone || steps >= STEPS_TO_TELL_APART);
 }

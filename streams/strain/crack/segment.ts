@@ -25,6 +25,7 @@ export interface Segment {
 const CENTRED_BELOW = 0.3;
 /** A lift lasts for about three loaded blocks. */
 const LEAST_BRISKNESS = 1 / 3;
+const SLOW_BRISKNESS = 0.6;
 
 const borrowMatrix = lender(Float64Array);
 
@@ -218,4 +219,9 @@ export function segmentsToKeep(gauges: number): number {
 /** How much of a separate loading each block is worth: nearly one for a crossing, a fraction for part of a slow lift. */
 export function briskness({ load, slowLoad }: Segment): number {
   return Math.min(1, Math.max(LEAST_BRISKNESS, 1 - slowLoad / load));
+}
+
+/** Whether its loads dwell, as lifts do and crossings do not. */
+export function isSlow(segment: Segment): boolean {
+  return briskness(segment) < SLOW_BRISKNESS;
 }

@@ -22,13 +22,14 @@ export function addLevels({ windows }: Levels, means: number[]): void {
   if (windows.push(means) > WINDOWS_KEPT) windows.shift();
 }
 
-/** The swing of the block that has just ended, for gauges in ascending order. */
-export function swingOf({ gauges, windows }: Levels): Swing {
+/** The swing of the block that has just ended, for gauges in ascending order. A `slow` load may have begun well before it. */
+export function swingOf({ gauges, windows }: Levels, slow: boolean): Swing {
+  const first = slow ? 0 : Math.max(0, windows.length - WINDOWS_IN_BLOCK - 1);
   let to = windows[0];
   let from = to;
   let widest = 0;
   for (let later = Math.max(0, windows.length - WINDOWS_IN_BLOCK); later < windows.length; later++) {
-    for (let earlier = 0; earlier < later; earlier++) {
+    for (let earlier = first; earlier < later; earlier++) {
       const squares = squaresBetween(windows[later], windows[earlier]);
       if (squares <= widest) continue;
       to = windows[later];

@@ -25,7 +25,8 @@ const MAX_STRANGENESS = 3;
 const FAR_REACHING_MARGINS = 2;
 
 /** Whether a gauge's change is its own, and cannot come from the load having moved, as to another lane. */
-export function isTrusted({ baseline, explanation, horizon, known }: Inquiry, mover: Mover): boolean {
+export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
+  const { baseline, explanation, horizon, movers, known } = inquiry;
   const { products, references } = explanation.comparison;
   const { change, margin, matched } = mover;
   const vouched = margin <= Math.max(VOUCHED_MARGIN.least, VOUCHED_MARGIN.perReference * references.size);
@@ -36,7 +37,11 @@ export function isTrusted({ baseline, explanation, horizon, known }: Inquiry, mo
   const shift = mixShift(baseline, mix, horizon.segment.load / baseline.load);
   if (mix > MOVED.mix || shift > MOVED.shift)
     return references.size >= REFERENCES_TO_RECOGNISE && precedentsAgree(mover);
-  if (margin > UNAIDED_MARGIN && known.length === 0 && matcherOf(baseline, []) && !precedentsAllow(mover)) return false;
+  const wide = margin > UNAIDED_MARGIN;
+  const severalOfFew = references.size < REFERENCES_TO_RECOGNISE && movers.filter(({ changed }) => changed).length > 1;
+  const doubted = (severalOfFew && (wide || isStrange(inquiry))) || (wide && !isSeconded(inquiry, mover));
+  // A crack that is known makes every loading strange, and the structure is to be inspected in any case.
+  if (doubted && known.length === 0) return false;
   return vouched || (shift === 0 && Math.min(baseline.loadings, horizon.loadings) >= LOADINGS_TO_COMPARE);
 }
 
@@ -46,8 +51,15 @@ function precedentsAgree({ change, margin, byPrecedents }: Mover): boolean {
   return byPrecedents.strangeness < MAX_STRANGENESS && byPrecedents.change * Math.sign(change) > byPrecedents.margin;
 }
 
-function precedentsAllow({ change, margin, byPrecedents }: Mover): boolean {
-  if (!byPrecedents || byPrecedents.strangeness >= MAX_STRANGENESS) return false;
-  const least = margin > MAX_MATCHED_MARGIN ? byPrecedents.margin : CONFIRMED_SHARE * Math.abs(change);
-  return byPrecedents.change * Math.sign(change) > least;
+/** Whether the precedents, if there are any, bear out a change with a wide margin. */
+function isSeconded(inquiry: Inquiry, { change, margin, byPrecedents }: Mover): boolean {
+  if (!matcherOf(inquiry.baseline, [])) return true;
+  if (!byPrecedents || isStrange(inquiry)) return false;
+  const shown = byPrecedents.change * Math.sign(change);
+  if (margin <= MAX_MATCHED_MARGIN) return shown > CONFIRMED_SHARE * Math.abs(change);
+  return shown > byPrecedents.margin && byPrecedents.margin <= MAX_MARGIN;
+}
+
+function isStrange({ movers }: Inquiry): boolean {
+  return movers.some(({ changed, byPrecedents }) => changed && (byPrecedents?.strangeness ?? 0) >= MAX_STRANGENESS);
 }
