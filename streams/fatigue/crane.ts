@@ -98,7 +98,7 @@ export function trackCrane(
   const weighs = (): boolean => !byGauges || !duty.weighing?.fault;
   const readings = detectLifts(duty.lanes[lane].detector, series, rules, (lift, timeMs, ended) => {
     if (ended) {
-      duty.weighing ??= { growingShare: 0 };
+      duty.weighing ??= { doubt: 0 };
       judgeWeighing(duty.weighing, lift, { channel: series.channel, timeMs, byGauges }, emit);
     }
     if (weighs() || duty.lanes[lane].overload) watchOverload(duty, lane, { lift, timeMs, ended }, crane, emit);

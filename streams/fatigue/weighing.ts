@@ -6,18 +6,19 @@ import type { Lift } from './lifts.js';
  * grows as the trolley runs out, and a light lift at the tip would be reported as an overload.
  */
 export interface Weighing {
-  /** The share of recent lifts that grew while they hung. */
-  growingShare: number;
+  /** A running count of lifts that grew while they hung, which steady lifts wear down (a CUSUM). */
+  doubt: number;
   /** Set while the gauges are not believed. */
   fault?: { channel: string; atMs: number };
 }
 
 /** More than swing, wind and a good fit's error add to a hanging load. */
 const GROWTH = 1.2;
-const RECENT_LIFTS = 20;
-/** Three growing lifts in a dozen pass the first, and it takes about 40 steady ones to come back under the second. */
-const DOUBTED_SHARE = 0.11;
-const BELIEVED_SHARE = 0.015;
+/** With a good fit under one lift in ten grows, near the root. Doubt builds when over one in seven does. */
+const STEADY_WEIGHT = 1 / 6;
+const DOUBTED = 5;
+/** From here it takes 42 steady lifts to be believed again. */
+const MOST_DOUBT = 7;
 
 /** Takes a lift that has ended, and tells people when the gauges stop or start being believed. */
 export function judgeWeighing(
@@ -26,9 +27,9 @@ export function judgeWeighing(
   { channel, timeMs, byGauges }: { channel: string; timeMs: number; byGauges: boolean },
   emit: DetectorContext['emit'],
 ): void {
-  const { growingShare } = weighing;
-  weighing.growingShare = byGauges ? growingShare + (Number(growth > GROWTH) - growingShare) / RECENT_LIFTS : 0;
-  const active = weighing.growingShare > (weighing.fault ? BELIEVED_SHARE : DOUBTED_SHARE);
+  const doubt = weighing.doubt + (growth > GROWTH ? 1 : -STEADY_WEIGHT);
+  weighing.doubt = byGauges ? Math.max(0, Math.min(doubt, MOST_DOUBT)) : 0;
+  const active = weighing.doubt > (weighing.fault ? 0 : DOUBTED);
   if (active === (weighing.fault !== undefined)) return;
   const fault = weighing.fault ?? { channel, atMs: timeMs };
   weighing.fault = active ? fault : undefined;

@@ -1,4 +1,5 @@
 // How soon input past each limit is refused under a memory cap, and what overload does to memory and data.
+// The argument `overload` runs only that.
 import { ok } from 'node:assert';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
@@ -11,7 +12,7 @@ import { frameOf } from '../support/frames.js';
 import { EXCESSES, fillConnections, openPost, startCappedService, wideFrame } from '../support/limits.js';
 import { type RunningService, startService } from '../support/service.js';
 
-const OVERLOAD = { senders: 60, seconds: 30, readings: 2_000_000 };
+const OVERLOAD = { senders: 60, seconds: 90, readings: 2_000_000 };
 const rows: (string | number)[][] = [];
 
 async function timed(work: () => Promise<unknown>) {
@@ -116,6 +117,7 @@ for (const [start, measure] of [
   [startService, refuseStructure],
   [startCappedService, overload],
 ] as const) {
+  if (process.argv[2] === 'overload' && measure !== overload) continue;
   const service = await start();
   await measure(service).finally(() => service.stop('SIGKILL'));
   rmSync(service.dataDir, { recursive: true });

@@ -26,7 +26,7 @@ describe('crane duty', () => {
   it('says that one gauge on a jib cannot weigh, in place of false overloads', () => {
     const duty = measureDuty(100, 6, LOAD_SOURCES['one gauge']);
     expect(duty.findings).toMatchObject([{ kind: 'sensor-fault', fault: 'follows-reach', active: true }]);
-    expect(duty.weighed).toBeLessThan(20);
+    expect(duty.weighed).toBeLessThan(40);
   });
 
   it('believes a gauge under a skip that is emptied, and again once loads have stopped growing', () => {
@@ -37,7 +37,7 @@ describe('crane duty', () => {
       return rig.restart().findings.map(({ kind, active }) => `${kind} ${active}`);
     };
     expect(repeat(20, 900, 400)).toEqual([]);
-    expect(repeat(3, 400, 900)).toEqual(['sensor-fault true']);
+    expect(repeat(6, 400, 900)).toEqual(['sensor-fault true']);
     expect(repeat(1, 1200)).toHaveLength(1);
     expect(repeat(45, 500).slice(1)).toEqual(['sensor-fault false']);
     expect(repeat(1, 1200).slice(2)).toEqual(['overload true', 'overload false']);
