@@ -17,6 +17,7 @@ import {
   type Topic,
 } from '../../runtime/log.js';
 import { Watchdog } from '../../runtime/watchdog.js';
+import { Backlog } from './backlog.js';
 import { openDatabase } from './folder.js';
 import { TopicStore } from './topics.js';
 import { writeDurably } from './write.js';
@@ -33,6 +34,7 @@ export class LmdbLog implements Log {
   private readonly offsets: Database<number, string>;
   private readonly states: Database<Uint8Array, [string, string]>;
   private readonly appended = new EventEmitter().setMaxListeners(0);
+  private readonly backlog = new Backlog();
   private readonly groupsOf = new Map<Topic, string[]>();
   private readonly expiry = setInterval(() => this.expire(Date.now()).catch(this.report), EXPIRE_EVERY_MS).unref();
   private readonly poll = setInterval(() => this.wake(Object.keys(TOPICS)), POLL_MS);
@@ -49,6 +51,7 @@ export class LmdbLog implements Log {
   }
 
   async append(records: NewRecord[]): Promise<Position[]> {
+    await this.backlog.admit(records);
     const offsets = await writeDurably(this.root, () => records.map((record) => this.topics.append(record)));
     this.wake(new Set(records.map((record) => record.topic)));
     return offsets.map((offset) => ({ partition: 0, offset }));
@@ -59,6 +62,8 @@ export class LmdbLog implements Log {
     const stopping = new AbortController();
     const watchdog = new Watchdog();
     let problem: string | undefined;
+    const backlog = topic === 'strain' ? this.backlog : undefined;
+    if (backlog) backlog.isBeingWorked = () => !problem && !watchdog.problem() && !stopping.signal.aborted;
     const fail = (error: unknown): void => {
       problem = (error as Error).message;
       this.logger.error({ group, err: error }, 'A worker failed, and starts again from its checkpoint');
@@ -68,6 +73,7 @@ export class LmdbLog implements Log {
       let sound = true;
       await this.tail(topic, this.offsets.get(group) ?? 0, stopping.signal, async (records, lag) => {
         await worker.process(records, lag);
+        backlog?.worked(records, lag);
         if (records.length > 0) problem = undefined;
       }).catch((error) => {
         sound = false;
