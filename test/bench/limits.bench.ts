@@ -1,5 +1,5 @@
 // How soon input past each limit is refused under a memory cap, and what overload does to memory and data.
-// The argument `overload` runs only that.
+// Arguments pick parts by name, such as `overload`.
 import { ok } from 'node:assert';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
@@ -117,7 +117,7 @@ for (const [start, measure] of [
   [startService, refuseStructure],
   [startCappedService, overload],
 ] as const) {
-  if (process.argv[2] === 'overload' && measure !== overload) continue;
+  if (process.argv.length > 2 && !process.argv.includes(measure.name)) continue;
   const service = await start();
   await measure(service).finally(() => service.stop('SIGKILL'));
   rmSync(service.dataDir, { recursive: true });

@@ -31,7 +31,12 @@ export const EXCESSES: [limit: string, route: string, body: () => string | Uint8
     'points',
   ],
   ['line length', 'uploads?rate=1', () => `A\n1\n${'1'.repeat(30e6)}`, 'line'],
-  ['decompressed size', 'uploads?rate=1', () => gzipSync(Buffer.alloc(2 ** 28, `${'0'.repeat(999)}\n`)), 'unpacks'],
+  [
+    'decompressed size',
+    'uploads?rate=1',
+    () => gzipSync(Buffer.alloc(2 ** 28, '1,2\n').fill('A,B\n', 0, 4)),
+    'unpacks',
+  ],
 ];
 
 export function startCappedService() {
