@@ -26,11 +26,13 @@ export interface Matcher {
   precedents: Precedents;
   /** The baseline's gauges. */
   gauges: number[];
-  /** By place and row: how each precedent is predicted from the other folds. */
-  heldOut: Prediction[][];
+  /** By place and row: how well each precedent is predicted from the other folds. */
+  heldOut: { errors: number[]; distances: number[] }[];
   typicalErrors: number[];
   /** By swing and place. Null where the swing says nothing of the gauge. */
-  matches: WeakMap<Swing, { query?: Query; byPlace: (Match | null)[] }>;
+  matches: WeakMap<Swing, (Match | null)[]>;
+  /** Of the latest few swings only, since they are large. */
+  queries: Map<Swing, Query | undefined>;
 }
 
 /** A prediction's error is told by its own precedents' errors, and to this share by the gauge's typical one. */
@@ -47,6 +49,7 @@ const LEAST_SIGNAL = 3;
 /** Nor does a swing that gives the gauge less than this of its usual share of the squares: the load was elsewhere. */
 const LEAST_EXPOSURE = 0.02;
 const MATCHERS_KEPT = 6;
+const QUERIES_KEPT = 32;
 
 const matchers = new WeakMap<Baseline, Map<string, Matcher | undefined>>();
 
@@ -63,9 +66,10 @@ export function matcherOf(baseline: Baseline, leftOut: number[]): Matcher | unde
   const matcher = precedents && {
     precedents,
     gauges,
-    heldOut: gauges.map(() => []),
+    heldOut: [],
     typicalErrors: [],
     matches: new WeakMap(),
+    queries: new Map(),
   };
   matchers.set(baseline, kept.set(key, matcher));
   return matcher;
@@ -75,15 +79,16 @@ export function matcherOf(baseline: Baseline, leftOut: number[]): Matcher | unde
 export function matchesIn(matcher: Matcher, { swings = [], gauges }: Segment, place: number): Match[] {
   const matches: Match[] = [];
   for (const swing of swings) {
-    let known = matcher.matches.get(swing);
-    if (!known) {
-      const at = matcher.gauges.map((gauge, k) => (gauges[k] === gauge ? k : gauges.indexOf(gauge)));
-      known = { query: queryOfSwing(matcher.precedents, swing, at), byPlace: [] };
-      matcher.matches.set(swing, known);
+    let byPlace = matcher.matches.get(swing);
+    if (!byPlace) {
+      byPlace = [];
+      matcher.matches.set(swing, byPlace);
     }
-    const { query, byPlace } = known;
-    if (!query || !exposes(query, place)) continue;
-    if (byPlace[place] === undefined) byPlace[place] = weigh(matcher, place, predict(matcher.precedents, query, place));
+    if (byPlace[place] === undefined) {
+      const query = queryFor(matcher, swing, gauges);
+      byPlace[place] =
+        query && exposes(query, place) ? weigh(matcher, place, predict(matcher.precedents, query, place)) : null;
+    }
     const match = byPlace[place];
     if (match) matches.push(match);
   }
@@ -92,7 +97,17 @@ export function matchesIn(matcher: Matcher, { swings = [], gauges }: Segment, pl
 
 /** The same for the baseline's own swings, each predicted from the other folds. */
 export function heldOutMatches(matcher: Matcher, place: number): Match[] {
-  return matcher.precedents.folds.flatMap((_, row) => weigh(matcher, place, heldOut(matcher, place, row)) ?? []);
+  const predictions = matcher.precedents.folds.map((_, row) => holdOut(matcher, place, row));
+  return predictions.flatMap((prediction) => weigh(matcher, place, prediction) ?? []);
+}
+
+function queryFor({ queries, precedents, gauges }: Matcher, swing: Swing, present: number[]): Query | undefined {
+  if (!queries.has(swing)) {
+    if (queries.size >= QUERIES_KEPT) queries.clear();
+    const at = gauges.map((gauge, k) => (present[k] === gauge ? k : present.indexOf(gauge)));
+    queries.set(swing, queryOfSwing(precedents, swing, at));
+  }
+  return queries.get(swing);
 }
 
 function exposes({ values, squares }: Query, place: number): boolean {
@@ -110,9 +125,8 @@ function weigh(
   let closeness = 0;
   for (let i = 0; i < rows.length; i++) {
     const close = 1 / (angles[i] + CLOSE_ANGLE);
-    const precedent = heldOut(matcher, place, rows[i]);
-    errors += close * errorOverDistance(precedent);
-    distances += close * precedent.distance;
+    errors += close * heldOutError(matcher, place, rows[i]);
+    distances += close * matcher.heldOut[place].distances[rows[i]];
     closeness += close;
   }
   const usualDistance = distances / closeness;
@@ -123,21 +137,25 @@ function weigh(
   return { change: error / predicted, weight, nearest: rows[0], strangeness: distance / usualDistance };
 }
 
-function errorOverDistance({ error, distance }: Prediction): number {
-  return error ** 2 / distance || 0;
-}
-
 function typicalError(matcher: Matcher, place: number): number {
   const rowsApart = matcher.precedents.folds.length / TYPICAL_SAMPLES;
   matcher.typicalErrors[place] ??= median(
-    Array.from({ length: TYPICAL_SAMPLES }, (_, i) =>
-      errorOverDistance(heldOut(matcher, place, Math.floor(i * rowsApart))),
-    ),
+    Array.from({ length: TYPICAL_SAMPLES }, (_, i) => heldOutError(matcher, place, Math.floor(i * rowsApart))),
   );
   return matcher.typicalErrors[place];
 }
 
-function heldOut({ precedents, heldOut: known }: Matcher, place: number, row: number): Prediction {
-  known[place][row] ??= predict(precedents, queryOfRow(precedents, row), place, precedents.folds[row]);
-  return known[place][row];
+/** A precedent's squared error over its distance. */
+function heldOutError(matcher: Matcher, place: number, row: number): number {
+  if (!(matcher.heldOut[place]?.errors[row] >= 0)) holdOut(matcher, place, row);
+  return matcher.heldOut[place].errors[row];
+}
+
+function holdOut({ precedents, heldOut }: Matcher, place: number, row: number): Prediction {
+  const { folds } = precedents;
+  const prediction = predict(precedents, queryOfRow(precedents, row), place, folds[row]);
+  heldOut[place] ??= { errors: folds.map(() => Number.NaN), distances: folds.map(() => Number.NaN) };
+  heldOut[place].errors[row] = prediction.error ** 2 / prediction.distance || 0;
+  heldOut[place].distances[row] = prediction.distance;
+  return prediction;
 }
