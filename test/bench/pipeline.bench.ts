@@ -73,7 +73,9 @@ function addProducts(rows: Float64Array, gauges: number, rowCount: number, covar
   }
 }
 
-const millionsPerS = (frames: StrainFrame[], work: () => unknown) => readingsIn(frames) / fastest(work).seconds / 1e6;
+/** V8 needs some seconds to compile the pipeline, and a service runs for months. */
+const secondsFor = (work: () => unknown) => fastest(work, 10).seconds;
+const millionsPerS = (frames: StrainFrame[], work: () => unknown) => readingsIn(frames) / secondsFor(work) / 1e6;
 
 printTable(
   ['One-second frames', 'Pipeline, M readings/s', 'Bare loop', 'Times slower', 'Checkpoint, kB'],
@@ -95,7 +97,7 @@ printTable(
 
 const long = record(20 * 3600, { sampleRateHz: 20 });
 const short = long.slice(0, long.length / 10);
-const once = fastest(() => runPipelines(short)).seconds;
+const once = secondsFor(() => runPipelines(short));
 printTable(
   ['Ten times the', 'Times the CPU time (target: 11)'],
   [

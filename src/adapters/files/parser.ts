@@ -1,7 +1,8 @@
 import { InputError } from '../../../streams/model/input-error.js';
+import { CHUNK_BYTES } from './bytes.js';
 import type { ReadOptions } from './options.js';
 import { isPassLayout, PassTable } from './pass-table.js';
-import { giveBackValues } from './spare-values.js';
+import { giveBackBytes, giveBackValues, takeBytes } from './spare-values.js';
 import { StrainTable } from './strain-table.js';
 import type { FileSummary, Recorded } from './summary.js';
 import { readLayout } from './table/layout.js';
@@ -10,6 +11,7 @@ import { PADDING_BYTES, RowScanner, type RowSink } from './table/row-scanner.js'
 const [CR, LF] = Buffer.from('\r\n');
 const LINE_END = /\r\n?|\n/;
 const GROWTH = 1.25;
+const FIRST_BUFFER_BYTES = GROWTH * CHUNK_BYTES;
 const LONGEST_LINE_BYTES = 2 ** 18;
 /** The header has to lie within the head of the file. */
 const HEAD = { lines: 300, bytes: 2 ** 20 };
@@ -19,7 +21,7 @@ export class RecordingParser {
   readonly summary: FileSummary;
   private table: { sink: RowSink; scanner: RowScanner } | undefined;
   /** Starts with the `length` bytes that are not yet scanned. */
-  private buffer: Buffer = Buffer.alloc(PADDING_BYTES);
+  private buffer: Buffer = takeBytes(FIRST_BUFFER_BYTES);
   private length = 0;
   private headLines = 0;
   private ready: Recorded[] = [];
@@ -74,6 +76,9 @@ export class RecordingParser {
   release(): void {
     if (this.table) giveBackValues(this.table.sink.cells);
     this.table = undefined;
+    if (this.buffer.length === FIRST_BUFFER_BYTES) giveBackBytes(this.buffer);
+    this.buffer = Buffer.alloc(PADDING_BYTES);
+    this.length = 0;
   }
 
   private get pending(): Buffer {

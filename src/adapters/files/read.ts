@@ -4,6 +4,7 @@ import { InputError } from '../../../streams/model/input-error.js';
 import { CHUNK_BYTES, utf8Chunks } from './bytes.js';
 import type { ReadOptions } from './options.js';
 import { RecordingParser } from './parser.js';
+import { giveBackBytes, takeBytes } from './spare-values.js';
 import type { FileSummary, Recorded } from './summary.js';
 
 /** One file as it is read. Its times are the file's own. */
@@ -37,14 +38,15 @@ export function readPath(path: string, options: ReadOptions = {}): Recording {
  */
 export async function* fileChunks(path: string, pieceBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
   const file = openSync(path, 'r');
+  const buffer = takeBytes(pieceBytes);
   try {
-    const buffer = Buffer.allocUnsafe(pieceBytes);
     for (let length = readSync(file, buffer); length > 0; length = readSync(file, buffer)) {
       yield buffer.subarray(0, length);
       await yieldToLoop();
     }
   } finally {
     closeSync(file);
+    giveBackBytes(buffer);
   }
 }
 

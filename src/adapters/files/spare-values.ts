@@ -12,3 +12,12 @@ export function takeValues(length: number): Float64Array {
 export function giveBackValues(values: Float64Array): void {
   if (spares.push(values) > MOST_SPARES) spares.shift();
 }
+
+/** The same for bytes. `length` is a multiple of 8. */
+export function takeBytes(length: number): Buffer {
+  return Buffer.from(takeValues(length / Float64Array.BYTES_PER_ELEMENT).buffer);
+}
+
+export function giveBackBytes(bytes: Buffer): void {
+  giveBackValues(new Float64Array(bytes.buffer));
+}
