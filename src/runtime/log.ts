@@ -77,7 +77,8 @@ export interface Lease {
 export interface PartitionWorker {
   /**
    * Takes the next records. `lag` counts those still to come. It is first called at once, with no records if there
-   * are none. Their bytes last only until it resolves. If it throws, the worker is closed and a new one starts from the last checkpoint.
+   * are none. Their bytes last only until it resolves. If it throws, the worker is closed and a new one starts from the
+   * last checkpoint.
    */
   process(records: LogRecord[], lag: number): Promise<void>;
   /** `stillOwned` is true on a clean stop, when the worker may checkpoint a last time. */
