@@ -1,31 +1,30 @@
-// 200 structures of 24 gauges at 100 Hz. A strain worker catches up on a backlog, and then one with every role follows
-// them live.
+// 200 structures of 24 gauges at 100 Hz. Workers catch up on a backlog, and the last then follows them live.
 import { execFile } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { io } from 'socket.io-client';
+import { checkpointTopic } from '../../src/adapters/kafka/topics.js';
 import { createStrainSimulator } from '../../src/simulate/strain/index.js';
 import { encodeFrame } from '../../streams/model/wire.js';
 import { drive } from '../../streams/stage.js';
 import { strainStage } from '../../streams/strain/stage.js';
 import { printTable } from '../support/bench.js';
 import { createFleet, isReady, metricOf, startServers, WORKER_ROLES } from '../support/fleet.js';
-import { openLog } from '../support/kafka.js';
+import { openLog, withClients } from '../support/kafka.js';
 import { findingsIn, newStrainState } from '../support/pipeline.js';
-import { ADMIN_TOKEN, type RunningService, until } from '../support/service.js';
+import { ADMIN_TOKEN, BIN, type RunningService, until } from '../support/service.js';
 import { python } from '../support/tools.js';
 
 const STRUCTURES = Number(process.env.STRUCTURES ?? 200);
 /** Structures share this many simulated recordings, each with its own crack. */
 const RECORDINGS = 20;
 const BACKLOG_S = 1440;
-/** The share of the backlog that is also reported apart, since V8 compiles and baselines close during it. */
-const COLD_SHARE = 0.25;
 const LIVE_S = 120;
 const READINGS_PER_FRAME = 2400;
 const LAST_ALERT_WAIT_MS = 3000;
+const ONE_CORE = ['taskset', '-c', '0'];
 const MB = 2 ** 20;
 
 interface Rate {
@@ -36,7 +35,7 @@ interface Rate {
 
 /** A recording's frames, and a function from a crack's time to the index of the frame that let it be decided. */
 function record(seed: number) {
-  const events = [{ type: 'gain', gauge: 'SG07', change: -0.2, atS: BACKLOG_S - 30 + 3 * seed } as const];
+  const events = [{ type: 'gain', gauge: 'SG07', change: -0.2, atS: BACKLOG_S - 10 + 3 * seed } as const];
   const options = { seed, events, sampleRateHz: 100, resolutionMicrostrain: 0.125 };
   const simulator = createStrainSimulator({ structure: 'rig', ...options });
   const frames = Array.from({ length: BACKLOG_S + LIVE_S + 5 }, () => simulator.next(1));
@@ -90,16 +89,24 @@ function between(from: Rate, to: Rate): Rate {
   return { readings, seconds, cpuSeconds };
 }
 
-async function catchUp(worker: RunningService) {
+/** A new worker, with no checkpoint to start from, works off the backlog. */
+async function catchUp(roles: string, ...wrapper: string[]) {
+  const worker = await fleet.start(roles, {}, [...wrapper, process.execPath, BIN]);
   const once = (reached: (rate: Rate) => boolean) =>
     until(async () => {
       const now = await sleep(250).then(() => progressOf(worker));
       return reached(now) && now;
     }, 600_000);
   const first = await once(({ readings }) => readings > 0);
-  const warm = await once(({ readings }) => readings >= COLD_SHARE * backlogFrames * READINGS_PER_FRAME);
-  const last = await once(({ readings }) => readings >= backlogFrames * READINGS_PER_FRAME);
-  return { whole: between(first, last), cold: between(first, warm), warm: between(warm, last) };
+  const rate = between(first, await once(({ readings }) => readings >= backlogFrames * READINGS_PER_FRAME));
+  return { ...rate, worker };
+}
+
+async function startOver(worker: RunningService) {
+  await worker.stop();
+  const topics = [checkpointTopic('strain'), 'results', 'findings', 'status', 'captures'].map(fleet.topic);
+  await withClients(servers.kafka.brokers, ({ admin }) => admin.deleteTopics({ topics }));
+  await sleep(2000);
 }
 
 /** Posts each structure's frames once a second, and times each crack from its deciding frame's POST to socket.io. */
@@ -124,7 +131,7 @@ async function followLive(api: RunningService, worker: RunningService) {
       }
     }),
   );
-  const posted = STRUCTURES * LIVE_S * READINGS_PER_FRAME;
+  const posted = (backlogFrames + STRUCTURES * LIVE_S) * READINGS_PER_FRAME;
   await until(async () => (await progressOf(worker)).readings >= posted, 600_000);
   await sleep(LAST_ALERT_WAIT_MS);
   socket.close();
@@ -164,29 +171,33 @@ try {
     total,
     `${READINGS_PER_FRAME}`,
   );
-  const script = await runPeer([python], 'kafka_worker.py', fleet.topic('dead-letters'), total);
-  const strainWorker = await fleet.start('strain');
-  const ours = await catchUp(strainWorker);
-  const catchUpMb = memoryMb(strainWorker, 'VmHWM');
-  await strainWorker.stop();
+  const script = await runPeer([...ONE_CORE, python], 'kafka_worker.py', fleet.topic('dead-letters'), total);
+  const onOneCore = await catchUp('strain', ...ONE_CORE);
+  await startOver(onOneCore.worker);
+  const ours = await catchUp('strain');
+  await startOver(ours.worker);
+  const everyRole = await catchUp(WORKER_ROLES);
   const perSecond = ({ readings, seconds }: Rate) => readings / seconds;
   const perCpuSecond = ({ readings, cpuSeconds }: Rate) => readings / cpuSeconds;
   printTable(
-    ['Catching up', 'Million readings a second', 'A CPU second', 'Over the reader', 'By CPU', 'Over Python', 'By CPU'],
-    Object.entries({
-      Spanwatch: ours.whole,
-      'Its first quarter': ours.cold,
-      'The rest': ours.warm,
-      'kafkajs, only reading': reader,
-      'Python worker': script,
-    }).map(([name, rate]) => [
+    ['Catching up, in million readings', 'Spanwatch', 'Peer', 'Ratio'],
+    (
+      [
+        ['A second, beside kafkajs only reading', ours, reader, perSecond],
+        ['A CPU second', ours, reader, perCpuSecond],
+        ['A second, with every role', everyRole, reader, perSecond],
+        ['A second on one core, beside the Python worker', onOneCore, script, perSecond],
+        ['A CPU second', onOneCore, script, perCpuSecond],
+      ] as const
+    ).map(([name, own, peer, of]) => [
       name,
-      ...[perSecond, perCpuSecond].map((of) => (of(rate) / 1e6).toFixed(1)),
-      ...[reader, script].flatMap((peer) => [perSecond, perCpuSecond].map((of) => (of(rate) / of(peer)).toFixed(2))),
+      (of(own) / 1e6).toFixed(1),
+      (of(peer) / 1e6).toFixed(1),
+      (of(own) / of(peer)).toFixed(2),
     ]),
   );
 
-  const worker = await fleet.start(WORKER_ROLES);
+  const { worker } = everyRole;
   const api = await fleet.start('api');
   for (const service of [api, worker]) await until(() => isReady(service));
   await until(async () => (await metricOf(worker, 'spanwatch_lag_messages'))[0] === 0);
@@ -196,16 +207,17 @@ try {
   const quantile = (share: number) => `${delaysMs[Math.ceil(share * delaysMs.length) - 1].toFixed(0)} ms`;
   const core = ({ cpuSeconds, seconds }: Rate) => `${((100 * cpuSeconds) / seconds).toFixed(0)}% of a core`;
   const [liveMb, peakMb] = [memoryMb(worker, 'VmRSS'), memoryMb(worker, 'VmHWM')];
+  const { alerts } = await api.get(`/alerts?limit=${2 * STRUCTURES}`);
   await worker.stop();
   const { checkpoint, results } = await storedSizes();
   printTable(
     [`Live, with ${STRUCTURES} structures`, 'Measured'],
     [
+      ['Structures with a crack alert', new Set(alerts.filter(isCrack).map(({ structure }) => structure)).size],
       [`Delay of ${delaysMs.length} crack alerts: median, p99, worst`, [0.5, 0.99, 1].map(quantile).join(', ')],
       ['Worker', core(workerUse)],
       ['API replica', `${core(apiUse)}, ${memoryMb(api, 'VmHWM')} MB`],
       ["Worker's memory: empty, live, peak", `${idleMb}, ${liveMb}, ${peakMb} MB`],
-      ['Peak memory while catching up', `${catchUpMb} MB`],
       ['Memory for a structure', `${((liveMb - idleMb) / STRUCTURES).toFixed(2)} MB`],
       ['A frame', `${recordings[0].frames[0].length} bytes`],
       ["A structure's checkpoint", `${(checkpoint / MB).toFixed(2)} MB`],

@@ -55,8 +55,8 @@ export function createFleet({ kafka: { brokers }, influx }: Servers, more: Kafka
     kafka,
     config,
     topic: (name: string) => `${kafka.topicPrefix}.${name}`,
-    async start(roles: string, env?: Record<string, string>) {
-      const service = await startService({ config, args: ['--roles', roles], env });
+    async start(roles: string, env?: Record<string, string>, program?: string[]) {
+      const service = await startService({ config, args: ['--roles', roles], env, program });
       started.push(service);
       return service;
     },
