@@ -207,7 +207,7 @@ try {
   const quantile = (share: number) => `${delaysMs[Math.ceil(share * delaysMs.length) - 1].toFixed(0)} ms`;
   const core = ({ cpuSeconds, seconds }: Rate) => `${((100 * cpuSeconds) / seconds).toFixed(0)}% of a core`;
   const [liveMb, peakMb] = [memoryMb(worker, 'VmRSS'), memoryMb(worker, 'VmHWM')];
-  const { alerts } = await api.get(`/alerts?limit=${2 * STRUCTURES}`);
+  const { alerts } = await api.get('/alerts');
   await worker.stop();
   const { checkpoint, results } = await storedSizes();
   printTable(
