@@ -42,6 +42,7 @@ export class PassTable implements RowSink {
   readonly stampColumns = [];
   readonly cells: Float64Array;
   readonly row = 0;
+  readonly isUntimed = false;
   private readonly measures: Measure[] = [];
   /** A row that lacks one of these is left out. */
   private readonly required: Measure[];

@@ -5,6 +5,7 @@ import { takeValues } from './spare-values.js';
 import { countSkip, type FileSummary, type Recorded, showInstant } from './summary.js';
 import { isNoDataCode, SMALLEST_NO_DATA_CODE } from './table/cells.js';
 import { type Channel, chooseChannels } from './table/channels.js';
+import { Foot, SUMMARY_ROWS } from './table/foot.js';
 import { watchLabels } from './table/labels.js';
 import type { Column, Layout } from './table/layout.js';
 import type { RowSink } from './table/row-scanner.js';
@@ -23,7 +24,9 @@ export class StrainTable implements RowSink {
   readonly stampColumns: Column[];
   readonly dateOrder?: DateOrder;
   readonly cells: Float64Array;
+  readonly isUntimed: boolean;
   row = 0;
+  private readonly foot?: Foot;
   private readonly clock: Clock;
   private readonly framer: Framer;
   private readonly strays: StrayFilter;
@@ -58,6 +61,9 @@ export class StrainTable implements RowSink {
     const blockRows = Math.min(BLOCK_ROWS.most, Math.max(BLOCK_ROWS.fewest, BLOCK_READINGS / this.channels.length));
     this.timesMs = new Float64Array(Math.floor(blockRows / 1000) * 1000);
     this.cells = takeValues(this.timesMs.length * (this.channels.length + columns.length));
+    this.isUntimed = columns.length === 0;
+    // Stamps cannot be added up, so a row of totals among them has no time, and is refused for that.
+    if (!dateOrder) this.foot = new Foot(this.cells, this.timesMs.length, this.numberColumns);
     this.strays = new StrayFilter(
       (frame) => this.accept(frame),
       (frame) =>
@@ -80,23 +86,30 @@ export class StrainTable implements RowSink {
     }
     this.checkLabels?.(timeMs);
     timesMs[this.row++] = timeMs;
-    if (this.row === timesMs.length) this.frameBlock();
+    if (this.row === timesMs.length) this.frameBlock(this.foot?.possibleRows(this.row));
     return undefined;
   }
 
   drain(): void {
-    this.frameBlock();
+    this.frameBlock(this.foot?.certainRows(this.row));
     this.strays.settle();
   }
 
   end(): void {
     this.drain();
+    if (this.row > 0) countSkip(this.summary, SUMMARY_ROWS, 'the foot of the table', this.row);
   }
 
-  private frameBlock(): void {
-    const stride = this.timesMs.length;
-    this.framer.add({ timesMs: this.timesMs.subarray(0, this.row), values: this.cells, stride });
-    this.row = 0;
+  /** The last `heldRows` wait at the start of the next block, and are readings after all if more rows follow. */
+  private frameBlock(heldRows = 0): void {
+    const { cells, timesMs, row } = this;
+    const stride = timesMs.length;
+    const rows = row - heldRows;
+    this.foot?.count(rows);
+    this.framer.add({ timesMs: timesMs.subarray(0, rows), values: cells, stride });
+    timesMs.copyWithin(0, rows, row);
+    for (let start = 0; start < cells.length; start += stride) cells.copyWithin(start, start + rows, start + row);
+    this.row = heldRows;
   }
 
   private accept(frame: StrainFrame): void {

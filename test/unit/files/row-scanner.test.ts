@@ -8,7 +8,8 @@ const RUNS = Number(process.env.FUZZ_RUNS ?? 1000);
 /** Undefined if the scanner leaves the cell to the general parser. */
 function scanned(cell: string) {
   const cells = new Float64Array(1);
-  const scanner = new NumberScanner(cells, Int32Array.of(0, -1), ','.charCodeAt(0), 'point');
+  const scanner = new NumberScanner(cells, Int32Array.of(0, -1), ','.charCodeAt(0));
+  scanner.useMark('point');
   scanner.scan(new DataView(new TextEncoder().encode(`${cell}\n9999`).buffer), -1, 0, 0);
   return scanner.column === 1 ? cells[0] : undefined;
 }

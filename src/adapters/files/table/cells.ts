@@ -1,6 +1,4 @@
 import Papa from 'papaparse';
-import { InputError } from '../../../../streams/model/input-error.js';
-import { excerpt } from '../summary.js';
 
 export type DecimalMark = 'point' | 'comma';
 
@@ -23,7 +21,7 @@ export function filledWidth(cells: readonly string[]): number {
 
 const MISSING = /^([+-]?(nan|inf|infinity|∞|1\.#\w+)|n\/?a|null|none|-*|#[\w/]+[!?]?)$/i;
 const PLAIN_NUMBER = /^[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?$/i;
-const GROUPED = {
+export const GROUPED = {
   point: /^[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?$/,
   comma: /^[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?$/,
 };
@@ -64,40 +62,6 @@ export function isNumber(cell: string): boolean {
 }
 
 export const isWord = (cell: string): boolean => !isNumber(cell) && !isMissing(cell);
-
-/** The decimal mark that a sample of cells shows, if it shows one. */
-export function findDecimalMark(cells: readonly string[], delimiter: string): DecimalMark | undefined {
-  if (!cells.some((cell) => cell.includes(',') && isNumber(cell))) {
-    return cells.some((cell) => cell.includes('.') && isNumber(cell)) ? 'point' : undefined;
-  }
-  const marked = cells.filter((cell) => /[.,]/.test(cell) && isNumber(cell));
-  const unsigned = marked.map((cell) => cell.replace(/^\D+|\D+$/g, ''));
-  const commas = unsigned.filter((cell) => /,[^.]*$/.test(cell));
-  const points = unsigned.filter((cell) => /\.[^,]*$/.test(cell));
-  const sureCommas = commas.filter((cell) => !GROUPED.point.test(cell)).length;
-  const surePoints = points.filter((cell) => !GROUPED.comma.test(cell)).length;
-  if (sureCommas > surePoints) return 'comma';
-  if (commas.length === 0) return 'point';
-  // With points in the time column alone, the readings may still have decimal commas.
-  if (surePoints > 0) return sureCommas > 0 ? undefined : 'point';
-  if (delimiter === ';' && points.length === 0) return 'comma';
-  throw new InputError(
-    `the comma in ${excerpt(commas[0])} could mark decimals or thousands. Pass --decimal comma or --decimal point.`,
-  );
-}
-
-/**
- * `999` beside `1.000` is how whole numbers look with points for thousands. With decimal points, a column that drops
- * its zeros would also show fewer than three decimals somewhere.
- */
-export function checkPointsAreDecimal(columns: readonly string[][]): void {
-  const pointed = (cells: readonly string[]): string[] => cells.filter((cell) => cell.includes('.') && isNumber(cell));
-  const mixed = columns.find((cells) => pointed(cells).length > 1 && cells.some((cell) => /^-?[1-9]\d\d$/.test(cell)));
-  if (!mixed || !pointed(columns.flat()).every((cell) => GROUPED.comma.test(cell))) return;
-  throw new InputError(
-    `the point in ${excerpt(pointed(mixed)[0])} could mark decimals or thousands. Pass --decimal point or --decimal comma.`,
-  );
-}
 
 const ROWS_THAT_SHOW_A_HABIT = 20;
 const ROWS_THAT_SHOW_A_FIXED_FORMAT = 3;

@@ -1,18 +1,12 @@
 import { InputError } from '../../../../streams/model/input-error.js';
-import { commonest, headerCells, isValue } from '../formats/delimited.js';
+import { commonest, delimited, headerCells, isValue } from '../formats/delimited.js';
 import type { Header } from '../formats/format.js';
 import { formatOf } from '../formats/index.js';
 import type { ReadOptions } from '../options.js';
 import { excerpt } from '../summary.js';
 import { commonShape, type StampShape } from '../timing/stamps.js';
-import {
-  checkPointsAreDecimal,
-  type DecimalMark,
-  filledWidth,
-  findDecimalMark,
-  isMissing,
-  splitCells,
-} from './cells.js';
+import { type DecimalMark, filledWidth, isMissing, splitCells } from './cells.js';
+import { checkPointsAreDecimal, findDecimalMark, hasMark } from './decimal-mark.js';
 import { type Heading, isAxisName, isTimeName, parseHeading } from './headings.js';
 
 const SAMPLED_CELLS = 1000;
@@ -37,6 +31,8 @@ export interface Layout extends Omit<Header, 'headings'> {
   /** How many cells a whole row has. */
   width: number;
   decimal?: DecimalMark;
+  /** True if the first rows leave the decimal mark open. */
+  hasOnlyWholeNumbers: boolean;
 }
 
 /** Thrown for a file that holds no table of readings, or not yet. */
@@ -95,8 +91,9 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
     return { ...heading, index, sample, shape: commonShape(sample) };
   });
   const decimal = options.decimal ?? findDecimalMark(cells, header.delimiter);
-  if (!options.decimal && decimal === 'point' && header.delimiter !== ',')
-    checkPointsAreDecimal(columns.map(({ sample }) => sample));
+  // Loggers never group thousands, and nor does anyone who puts commas between columns do it with points.
+  if (!options.decimal && decimal === 'point' && format === delimited && header.delimiter !== ',')
+    checkPointsAreDecimal(dataLines, (line) => splitCells(line, header.delimiter));
   return {
     ...header,
     format: format.name,
@@ -104,6 +101,7 @@ export function readLayout(lines: readonly string[], options: ReadOptions): Layo
     named,
     width: Math.min(names.length, commonest(rows.map((row) => row.length))),
     decimal,
+    hasOnlyWholeNumbers: decimal === undefined && !cells.some(hasMark),
   };
 }
 

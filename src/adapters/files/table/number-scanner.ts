@@ -25,18 +25,20 @@ const LARGEST_MANTISSA = 1e23;
 export class NumberScanner {
   /** The first column that `scan` left unread. */
   column = 0;
-  private readonly quotedMark: number;
-  private readonly bareMark: number;
+  private quotedMark = NO_BYTE;
+  private bareMark = NO_BYTE;
 
   /** `offsets` gives each number column's place in `cells`. It is negative for other columns, and after the last. */
   constructor(
     private readonly cells: Float64Array,
     private readonly offsets: Int32Array,
     private readonly delimiter: number,
-    decimal: DecimalMark | undefined,
-  ) {
+  ) {}
+
+  /** Until this is called, only whole numbers are read. */
+  useMark(decimal: DecimalMark | undefined): void {
     this.quotedMark = (decimal === 'comma' ? ',' : '.').charCodeAt(0);
-    this.bareMark = this.quotedMark === delimiter ? NO_BYTE : this.quotedMark;
+    this.bareMark = this.quotedMark === this.delimiter ? NO_BYTE : this.quotedMark;
   }
 
   /** Starts after the delimiter at `from`, and returns the index of the byte after the last cell that it read. */

@@ -3,11 +3,13 @@ import { countSkip, excerpt, type FileSummary } from '../summary.js';
 import { StampReader } from '../timing/stamp-reader.js';
 import type { DateOrder } from '../timing/stamps.js';
 import { BytePattern } from './byte-pattern.js';
-import { filledWidth, hasOpenQuote, isMissing, looksCut, parseNumber, splitCells } from './cells.js';
+import { type DecimalMark, filledWidth, hasOpenQuote, isMissing, looksCut, parseNumber, splitCells } from './cells.js';
+import { hasMark, lateDecimalMark } from './decimal-mark.js';
+import { isSummaryLabel, SUMMARY_ROWS } from './foot.js';
 import { type Column, type Layout, otherHeaderTest } from './layout.js';
 import { NumberScanner } from './number-scanner.js';
 
-const [LF, CR, SPACE, QUOTE] = Buffer.from('\n\r "');
+const [LF, CR, SPACE, QUOTE, FIRST_LETTER] = Buffer.from('\n\r "A');
 const IRREGULAR = -1;
 const TEXT = 'lines of text';
 /** Bytes are read four at a time, so that many must lie after the last line end. */
@@ -18,6 +20,8 @@ export interface RowSink {
   numberColumns: readonly Column[];
   stampColumns: readonly Column[];
   dateOrder?: DateOrder;
+  /** True if no cell places a row, so that any line with numbers in it would pass for one. */
+  isUntimed: boolean;
   /** Where rows are put: an equal stretch for each number column, and then for each stamp column. */
   cells: Float64Array;
   /** The place in those stretches of the next row. */
@@ -42,11 +46,14 @@ export class RowScanner {
   private readonly delimiter: number;
   private readonly width: number;
   private readonly hasEmptyTimes: boolean;
+  private readonly isUntimed: boolean;
   private readonly isOtherHeader: (line: string) => boolean;
   /** How the last missing reading was marked, since a dead gauge has such a mark in every row. */
   private missingMark = new BytePattern('');
   /** The first cell of the current row that is neither a number nor a known mark for a missing one. */
   private unreadable: string | undefined;
+  private decimal: DecimalMark | undefined;
+  private awaitsMark: boolean;
   private line: number;
 
   constructor(
@@ -59,9 +66,13 @@ export class RowScanner {
     this.delimiter = layout.delimiter.charCodeAt(0);
     this.width = layout.width;
     this.hasEmptyTimes = layout.periodS !== undefined;
+    this.isUntimed = sink.isUntimed;
     this.offsets = new Int32Array(layout.columns.length + 1).fill(-1);
     for (const [i, { index }] of numberColumns.entries()) this.offsets[index] = i * stride;
-    this.numbers = new NumberScanner(cells, this.offsets.slice(), this.delimiter, layout.decimal);
+    this.numbers = new NumberScanner(cells, this.offsets.slice(), this.delimiter);
+    this.decimal = layout.decimal;
+    this.awaitsMark = layout.hasOnlyWholeNumbers;
+    if (!this.awaitsMark) this.numbers.useMark(this.decimal);
     for (const [i, { index }] of stampColumns.entries()) this.offsets[index] = (numberColumns.length + i) * stride;
     this.stamps = layout.columns.map((column) =>
       stampColumns.includes(column) ? new StampReader(dateOrder, this.delimiter) : undefined,
@@ -96,15 +107,26 @@ export class RowScanner {
     this.unreadable = undefined;
     // Where the time column is left empty, a line with something in it belongs to the header of a later segment.
     const isHeader = this.hasEmptyTimes && bytes[start] !== this.delimiter;
-    let end = isHeader ? IRREGULAR : this.scanPlainRow(bytes, view, start);
+    const isRow = !isHeader && !(this.isUntimed && this.skipsSummary(bytes, start));
+    let end = isRow ? this.scanPlainRow(bytes, view, start) : IRREGULAR;
     if (end === IRREGULAR) {
       end = indexOrLineEnd(bytes, LF, start);
-      if (!isHeader && end > start) this.readIrregularRow(bytes.toString('utf8', start, end));
+      if (isRow && end > start) this.readIrregularRow(bytes.toString('utf8', start, end));
     } else {
       const refusal = this.offerRow();
       if (refusal) this.skipLine(refusal, bytes.toString('utf8', start, end));
     }
     return end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1);
+  }
+
+  private skipsSummary(bytes: Buffer, start: number): boolean {
+    let first = start;
+    while (bytes[first] === this.delimiter || bytes[first] === QUOTE || bytes[first] === SPACE) first++;
+    if (bytes[first] < FIRST_LETTER) return false;
+    const text = bytes.toString('utf8', first, indexOrLineEnd(bytes, LF, first));
+    if (!isSummaryLabel(text)) return false;
+    this.skipLine(SUMMARY_ROWS, text);
+    return true;
   }
 
   /** Puts a row into the sink's cells and returns the index of its line end, or gives up. */
@@ -166,12 +188,17 @@ export class RowScanner {
   }
 
   private readCell(column: number, cell: string, quote = ''): void {
-    this.put(column, this.stamps[column]?.read(cell, quote) ?? this.readNumber(cell));
+    this.put(column, this.stamps[column]?.read(cell, quote) ?? this.readNumber(column, cell));
   }
 
-  private readNumber(cell: string): number {
+  private readNumber(column: number, cell: string): number {
     if (isMissing(cell)) return Number.NaN;
-    const value = parseNumber(cell, this.layout.decimal);
+    if (this.awaitsMark && hasMark(cell)) {
+      this.decimal = lateDecimalMark(cell, this.layout.columns[column].sample, this.layout.delimiter);
+      this.numbers.useMark(this.decimal);
+      this.awaitsMark = false;
+    }
+    const value = parseNumber(cell, this.decimal);
     if (Number.isNaN(value)) this.unreadable ??= cell;
     return value;
   }
