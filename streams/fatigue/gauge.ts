@@ -11,6 +11,7 @@ import {
   countCycles,
   countOpenCycles,
   createResidue,
+  followWithinGate,
   limitResidue,
   RESOLUTION,
   type Residue,
@@ -70,8 +71,9 @@ export function trackGauge(gauge: GaugeFatigue, series: ScreenedSeries, settings
     if (exactCounts) addExactly(exactCounts, cycles);
   };
   if (!series.fault) {
-    const readings = countCycles(residue, series.values, settings.fatigue.gateMicrostrain, sink);
-    period.monitoredMs += (readings * 1000) / series.sampleRateHz;
+    const gate = settings.fatigue.gateMicrostrain;
+    if (!followWithinGate(residue, series.measures, gate)) countCycles(residue, series.values, gate, sink);
+    period.monitoredMs += (series.measures.samples * 1000) / series.sampleRateHz;
     if (!exactCounts) limitResidue(residue, MAX_RESIDUE_DEPTH, sink);
   } else if (series.fault !== 'missing') {
     // A repaired gauge returns with a new zero, and the step to it is no stress range.

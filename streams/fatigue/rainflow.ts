@@ -1,3 +1,5 @@
+import type { Extent } from '../model/series.js';
+
 /** Readings closer than this are the same reading: 0.1 + 0.2 and 0.3 make no cycle. */
 export const RESOLUTION = 1e-9;
 
@@ -42,7 +44,6 @@ export function createCycles(capacity: number): Cycles {
 // Scratch space, empty between calls. Hot loops take it into a local, and `| 0` spares them an overflow check.
 const found = new Float64Array(BLOCK_READINGS + 1);
 const closed = createCycles(BLOCK_READINGS);
-let missingReadings = 0;
 
 export function createResidue(): Residue {
   return {
@@ -56,11 +57,10 @@ export function createResidue(): Residue {
 
 /**
  * Rainflow counting to ASTM E1049 section 5.4.4, continued from `residue`. Ranges under `gate` are left out, and the
- * others are unchanged by that. NaN is skipped. Returns the number of valid readings.
+ * others are unchanged by that. NaN is skipped.
  */
-export function countCycles(residue: Residue, readings: Float64Array, gate: number, sink: CycleSink): number {
+export function countCycles(residue: Residue, readings: Float64Array, gate: number, sink: CycleSink): void {
   const smallest = Math.max(gate - RESOLUTION, RESOLUTION);
-  missingReadings = 0;
   const start = residue.direction === 0 ? findFirstMove(residue, readings, smallest) : 0;
   for (let from = start; from < readings.length; from += BLOCK_READINGS) {
     const to = Math.min(from + BLOCK_READINGS, readings.length);
@@ -72,7 +72,15 @@ export function countCycles(residue: Residue, readings: Float64Array, gate: numb
     closeCycles(residue, count, sink);
     flush(sink);
   }
-  return readings.length - missingReadings;
+}
+
+/** Follows readings by their extremes alone, if none of them can turn back by the gate. Returns whether it could. */
+export function followWithinGate(residue: Residue, { min, max }: Extent, gate: number): boolean {
+  const { direction } = residue;
+  const extreme = direction > 0 ? Math.max(residue.extreme, max) : Math.min(residue.extreme, min);
+  const within = direction !== 0 && (direction > 0 ? extreme - min : max - extreme) < gate - RESOLUTION;
+  if (within) residue.extreme = extreme;
+  return within;
 }
 
 /** The cycles that would be counted if the record ended here. The residue is left as it is. */
@@ -103,7 +111,6 @@ export function limitResidue(residue: Residue, maxDepth: number, sink: CycleSink
 function findFirstMove(residue: Residue, readings: Float64Array, smallest: number): number {
   for (let i = 0; i < readings.length; i++) {
     const reading = readings[i];
-    if (Number.isNaN(reading)) missingReadings++;
     if (reading > residue.extreme) residue.extreme = reading;
     if (reading < residue.lowest) residue.lowest = reading;
     if (residue.extreme - residue.lowest > smallest) {
@@ -134,7 +141,6 @@ function findGatedReversals(
         residue.direction = -residue.direction;
       }
       if (advance > 0 || advance < -smallest) residue.extreme = reading;
-      else if (Number.isNaN(advance)) missingReadings++;
     }
     i = followSteadily(residue, readings, i, to, smallest);
   }
@@ -183,8 +189,6 @@ function findEveryReversal(residue: Residue, readings: Float64Array, from: numbe
       count = (count + (rising ^ wasRising)) | 0;
       wasRising = rising;
       previous = reading;
-    } else if (Number.isNaN(reading)) {
-      missingReadings++;
     }
   }
   residue.direction = 2 * wasRising - 1;

@@ -1,3 +1,5 @@
+import type { Measures } from './measures.js';
+
 /** A block of evenly spaced readings from one logger. Strain is in microstrain, and NaN is a missing reading. */
 export interface StrainFrame {
   /** Time of the first sample, in milliseconds since 1970 UTC. It may be fractional. */
@@ -16,6 +18,10 @@ export interface Series {
   values: Float64Array;
 }
 
+export interface MeasuredSeries extends Series {
+  measures: Measures;
+}
+
 /** The gap left between files that are placed one after another, so that each is a record of its own. */
 export const RECORD_GAP_MS = 1000;
 
@@ -31,7 +37,7 @@ export interface StrainWindow {
   /** False for the first window after a gap. */
   continues: boolean;
   /** At most one for each channel, in the order in which channels were first seen. A silent logger has none. */
-  series: Series[];
+  series: MeasuredSeries[];
 }
 
 export function samplesIn(frame: StrainFrame): number {

@@ -137,7 +137,8 @@ function averageWholeSamples(values: Float64Array, samples: number, means: Float
   for (let cell = 0, i = 0; cell < means.length; cell++) {
     const end = i + samples;
     let sum = 0;
-    for (; i + 3 < end; i += 4) sum += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]);
+    // Five at a time, which divides a cell at the usual rates.
+    for (; i + 4 < end; i += 5) sum += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]) + values[i + 4];
     for (; i < end; i++) sum += values[i];
     if (Number.isNaN(sum)) empty++;
     means[cell] = sum * scale;

@@ -9,6 +9,7 @@ import {
   sliceBlock,
 } from '../model/block.js';
 import { createLoggers, inArrivalOrder, type LoggerKind, type Loggers, loggersOf } from '../model/loggers.js';
+import { measured } from '../model/measures.js';
 import { periodMs } from '../model/series.js';
 import { WINDOW_MS } from '../model/strain.js';
 import type { Emit, Lane, StrainMessage, Stretch } from '../strain/messages.js';
@@ -128,5 +129,5 @@ function close(open: OpenWindow, lane: Lane, emit: Emit): void {
   const { startMs, filledMs: endMs, continues } = open;
   open.startMs = endMs;
   open.continues = true;
-  emit({ type: 'window', lane, window: { startMs, endMs, continues, series }, blocks });
+  emit({ type: 'window', lane, window: { startMs, endMs, continues, series: series.map(measured) }, blocks });
 }

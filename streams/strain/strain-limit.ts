@@ -1,7 +1,7 @@
 import type { StrainLimitFinding } from '../model/findings/service.js';
 import type { DetectorContext } from '../model/messages.js';
 import type { ScreenedSeries, ScreenedWindow } from '../model/screened.js';
-import { emptyExtent, extend, periodMs } from '../model/series.js';
+import { periodMs } from '../model/series.js';
 import { settingsOfGauge } from '../model/settings/index.js';
 
 /** The condition ends once readings have stayed under this share of the limit for the off-delay. */
@@ -29,7 +29,7 @@ function judge(
   endMs: number,
 ): StrainLimitFinding | undefined {
   const { channel, values } = series;
-  const { samples, min, max } = extend(emptyExtent(), values);
+  const { samples, min, max } = series.measures;
   if (samples === 0) return undefined;
   const peak = max >= -min ? max : min;
   const open = state.get(channel);

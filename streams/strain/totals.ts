@@ -1,7 +1,8 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import { seriesOf } from '../model/block.js';
+import { measured } from '../model/measures.js';
 import { type Extent, extendChannel, seriesEndMs } from '../model/series.js';
-import type { Series } from '../model/strain.js';
+import type { MeasuredSeries } from '../model/strain.js';
 import { handle } from '../operators/handle.js';
 import { heldBlocks, type OrderState } from '../operators/order.js';
 import { filledParts, type WindowState } from '../operators/window.js';
@@ -35,12 +36,12 @@ export function tally(state: TotalsState): MonoTypeOperatorFunction<StrainMessag
 export function totalsSoFar({ totals, order, window }: Host): TotalsState {
   const copy = { ...totals, channels: new Map(Array.from(totals.channels, ([name, extent]) => [name, { ...extent }])) };
   for (const block of [...filledParts(window.live), ...filledParts(window.backfill), ...heldBlocks(order)]) {
-    count(copy, seriesOf(block));
+    count(copy, seriesOf(block).map(measured));
   }
   return copy;
 }
 
-function count(totals: TotalsState, all: Series[]): void {
+function count(totals: TotalsState, all: MeasuredSeries[]): void {
   let { firstSampleMs = Number.POSITIVE_INFINITY, lastSampleMs = Number.NEGATIVE_INFINITY } = totals;
   for (const series of all) {
     extendChannel(totals.channels, series);

@@ -1,4 +1,5 @@
 import { createStrainSimulator, type StrainSimulatorOptions } from '../../src/simulate/strain/index.js';
+import { measured } from '../../streams/model/measures.js';
 import { GAUGE_FAULTS, type GaugeFault } from '../../streams/model/screened.js';
 import { median } from '../../streams/strain/crack/matrix.js';
 import { createHealthState, screenWindow } from '../../streams/strain/health/screen.js';
@@ -36,7 +37,8 @@ function speed() {
     const simulated = fastest(() => [...simulatedWindows(createStrainSimulator(options), seconds)]);
     const screened = fastest(() => {
       const state = createHealthState();
-      for (const window of simulated.result) screenWindow(state, window, context);
+      for (const window of simulated.result)
+        screenWindow(state, { ...window, series: window.series.map(measured) }, context);
     });
     const rate = (cpuS: number) => ((seconds * sampleRateHz * gaugeCount) / cpuS / 1e6).toFixed(0);
     const steps = resolutionMicrostrain ? `, steps of ${resolutionMicrostrain}` : '';

@@ -1,4 +1,5 @@
 import { CRANE_RATED_LOAD_KG, createStrainSimulator } from '../../src/simulate/strain/index.js';
+import { measured as withMeasures } from '../../streams/model/measures.js';
 import { channelValues, WINDOW_MS } from '../../streams/model/strain.js';
 import { FatigueRig, START_MS } from './fatigue.js';
 
@@ -44,12 +45,14 @@ export function measureDuty(seed: number, hours: number, gauges: string[]) {
   while (simulator.elapsedS() < hours * 3600) {
     const frame = simulator.next(WINDOW_MS / 1000);
     const { startMs, sampleRateHz } = frame;
-    const [load, ...series] = [HOOK, ...gauges].map((channel) => ({
-      channel,
-      startMs,
-      sampleRateHz,
-      values: channelValues(frame, frame.channels.indexOf(channel)),
-    }));
+    const [load, ...series] = [HOOK, ...gauges].map((channel) =>
+      withMeasures({
+        channel,
+        startMs,
+        sampleRateHz,
+        values: channelValues(frame, frame.channels.indexOf(channel)),
+      }),
+    );
     rig.track({ startMs, endMs: startMs + WINDOW_MS, continues: true, series, load });
   }
   const lifts = simulator.truth.lifts.filter(({ endS }) => endS < simulator.elapsedS());

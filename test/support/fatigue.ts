@@ -1,6 +1,7 @@
 import { countExactly, createFatigueState, reportFatigue, trackFatigue } from '../../streams/fatigue/tracker.js';
 import type { Finding } from '../../streams/model/findings/index.js';
 import type { Point } from '../../streams/model/measurements/define.js';
+import { measured } from '../../streams/model/measures.js';
 import type { DetectorContext } from '../../streams/model/messages.js';
 import type { GaugeFault, ScreenedWindow } from '../../streams/model/screened.js';
 import { type StructureSettingsInput, structureSettings } from '../../streams/model/settings/index.js';
@@ -44,7 +45,8 @@ export class FatigueRig {
     readings: ArrayLike<number>,
     { atMs = this.nextMs, rateHz = 1, lane = 'live', fault, channel = 'G' }: Feed = {},
   ) {
-    const series = { channel, startMs: atMs, sampleRateHz: rateHz, values: Float64Array.from(readings), fault };
+    const values = Float64Array.from(readings);
+    const series = { ...measured({ channel, startMs: atMs, sampleRateHz: rateHz, values }), fault };
     this.nextMs = atMs + (readings.length * 1000) / rateHz;
     const isLoad = channel === this.context.settings.loadChannel;
     const content = isLoad ? { series: [], load: series } : { series: [series] };

@@ -1,5 +1,6 @@
 import type { StrainSimulator } from '../../src/simulate/strain/index.js';
 import type { SensorFaultFinding } from '../../streams/model/findings/sensor.js';
+import { measured } from '../../streams/model/measures.js';
 import type { DetectorContext } from '../../streams/model/messages.js';
 import type { ScreenedWindow } from '../../streams/model/screened.js';
 import { structureSettings } from '../../streams/model/settings/index.js';
@@ -21,12 +22,14 @@ export function windowsOf(frame: StrainFrame, continues = false): StrainWindow[]
     startMs: timeOf(index * length),
     endMs: timeOf((index + 1) * length),
     continues: continues || index > 0,
-    series: frame.channels.map((channel, column) => ({
-      channel,
-      sampleRateHz,
-      startMs: timeOf(index * length),
-      values: channelValues(frame, column).subarray(index * length, (index + 1) * length),
-    })),
+    series: frame.channels.map((channel, column) =>
+      measured({
+        channel,
+        sampleRateHz,
+        startMs: timeOf(index * length),
+        values: channelValues(frame, column).subarray(index * length, (index + 1) * length),
+      }),
+    ),
   }));
 }
 

@@ -1,6 +1,7 @@
+import { measured } from '../../model/measures.js';
 import type { DetectorContext } from '../../model/messages.js';
 import type { GaugeFault, ScreenedSeries, ScreenedWindow } from '../../model/screened.js';
-import type { Series, StrainWindow } from '../../model/strain.js';
+import type { MeasuredSeries, StrainWindow } from '../../model/strain.js';
 import { advanceEpisode, isRepaired } from './episodes.js';
 import { bridgeGap, forgetGlitches, mayNeedRepair, repairGlitches } from './glitches.js';
 import { learnHabits } from './habits.js';
@@ -25,7 +26,7 @@ export function gaugeFault(state: HealthState, channel: string): GaugeFault | un
   return finding?.active ? finding.fault : undefined;
 }
 
-function observe(state: HealthState, series: Series, continues: boolean): Observed {
+function observe(state: HealthState, series: MeasuredSeries, continues: boolean): Observed {
   let gauge = state.gauges.get(series.channel);
   if (!gauge) {
     gauge = createGaugeHealth();
@@ -35,7 +36,7 @@ function observe(state: HealthState, series: Series, continues: boolean): Observ
   // Up to a sample either way is jitter. More is a gap in this gauge's own logger.
   const slipSamples = (Math.abs(series.startMs - gauge.nextMs) * series.sampleRateHz) / 1000;
   if (!continues || slipSamples > 1) bridgeGap(self);
-  summarise(series.values, gauge.lastMicrostrain, gauge.summary);
+  summarise(series.measures, gauge.lastMicrostrain, gauge.summary);
   return self;
 }
 
@@ -55,8 +56,8 @@ function repairAll(observed: Observed[], trusted: Observed[]): void {
     gauge.lastStepMicrostrain = gauge.lastMicrostrain - series.values[series.values.length - 2];
     gauge.nextMs = series.startMs + durationS(series) * 1000;
     if (!repair) continue;
-    self.series = { ...series, values: repair.values };
-    summarise(repair.values, Number.NaN, gauge.summary);
+    self.series = measured({ ...series, values: repair.values });
+    summarise(self.series.measures, Number.NaN, gauge.summary);
   }
 }
 

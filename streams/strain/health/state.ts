@@ -1,6 +1,6 @@
 import type { SensorFaultFinding } from '../../model/findings/sensor.js';
 import type { GaugeFault } from '../../model/screened.js';
-import type { Series } from '../../model/strain.js';
+import type { MeasuredSeries, Series } from '../../model/strain.js';
 import { emptySummary, type Summary } from './summary.js';
 
 /** What one check saw in one window. A fault is confirmed when the weights of its symptoms reach 1. */
@@ -147,7 +147,7 @@ export interface Repair {
 /** A gauge with its readings in the current window. */
 export interface Observed {
   gauge: GaugeHealth;
-  series: Series;
+  series: MeasuredSeries;
   repair?: Repair;
 }
 

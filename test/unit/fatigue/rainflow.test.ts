@@ -44,7 +44,7 @@ describe('the exact count', () => {
 
   it('is the same for any cuts, with a restart and a report at each', () => {
     const cuts = fc.array(fc.nat(120), { maxLength: 12 });
-    const property = fc.property(series, cuts, fc.constantFrom(0, 5), (readings, at, gate) => {
+    const property = fc.property(series, cuts, fc.constantFrom(0, 5, 40), (readings, at, gate) => {
       const edges = [0, ...at.sort((a, b) => a - b), readings.length];
       const rig = exactRig(gate);
       for (let i = 1; i < edges.length; i++)

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { emptyExtent, extend } from '../../../streams/model/series.js';
+import { measure } from '../../../streams/model/measures.js';
 import { emptySummary, summarise } from '../../../streams/strain/health/summary.js';
 
 /** Few levels, so that repeats and runs of them are common. */
@@ -24,7 +24,8 @@ test("a window's summary and extent are what their definitions give", () => {
       const meanSquareStep = sum(steps.map((step) => step ** 2)) / steps.length;
       const meanProduct = sum(steps.slice(1).map((step, i) => step * steps[i])) / (steps.length - 1);
       const summary = emptySummary();
-      summarise(Float64Array.from(readings), Number.NaN, summary);
+      const measures = measure(Float64Array.from(readings));
+      summarise(measures, Number.NaN, summary);
       expect(summary).toEqual({
         valid: valid.length,
         repeats: runs.join('').length,
@@ -34,7 +35,7 @@ test("a window's summary and extent are what their definitions give", () => {
         stepVariance: expect.closeTo(meanSquareStep / 2, 8),
         bendVariance: expect.closeTo(Math.max(0, meanSquareStep - meanProduct) / 3, 8),
       });
-      expect(extend(emptyExtent(), Float64Array.from(readings))).toEqual({
+      expect(measures).toMatchObject({
         samples: valid.length,
         min: Math.min(...valid),
         max: Math.max(...valid),
