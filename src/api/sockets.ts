@@ -40,8 +40,15 @@ export function attachSockets(app: FastifyInstance, { views }: Service, authenti
   io.on('connection', (client) => welcome(client, views.alerts));
 
   const toWatchers = (structure: string): ReturnType<typeof io.to> => io.to([ALL_STRUCTURES, roomOf(structure)]);
+  /** A batch of changes to one structure gets one summary. */
+  const changed = new Set<string>();
   const pushStatus = (structure: string): void => {
-    if (io.engine.clientsCount > 0) toWatchers(structure).emit('status', summaryOf(views, structure));
+    if (io.engine.clientsCount === 0 || changed.has(structure)) return;
+    changed.add(structure);
+    queueMicrotask(() => {
+      changed.delete(structure);
+      toWatchers(structure).emit('status', summaryOf(views, structure));
+    });
   };
   const subscriptions = [
     views.alerts.changes.subscribe((alert) => {

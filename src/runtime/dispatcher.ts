@@ -69,8 +69,9 @@ class OutboxDispatcher implements Dispatcher {
   private look(): void {
     this.nextLook = undefined;
     const startedMs = performance.now();
-    const due = this.dueByTarget();
     const targets = new Map(this.options.targets().map((target) => [target.id, target]));
+    if (targets.size > 0 && [...targets.keys()].every((id) => this.rounds.has(id))) return;
+    const due = this.dueByTarget();
     for (const id of this.lanes.keys()) if (!targets.has(id)) this.lanes.delete(id);
     for (const id of new Set([...due.keys(), ...targets.keys()])) {
       const jobs = this.rounds.has(id) ? [] : this.jobsFor(targets.get(id), due.get(id) ?? []);

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { type AlertingState, createAlertingStage } from '../../streams/alerts/stage.js';
 import type { Role } from '../config/schema.js';
 import { startDispatcher } from './dispatcher.js';
+import { gatherAppends } from './gather.js';
 import { type History, HistoryWriter } from './history.js';
 import type { Send } from './lane.js';
 import type { Log, LogRecord, Reader } from './log.js';
@@ -80,10 +81,14 @@ async function consumeInThread(context: WorkerContext, stage: ThreadedStage): Pr
   return { problem: () => reader.problem(), stop: () => reader.stop().finally(() => pool.close()) };
 }
 
+/** A kill in a burst sends the notices of this much more time again. */
+const RESULTS_SPACING_MS = 20;
+
 async function startAlerting(context: WorkerContext): Promise<Reader> {
   const { log, book, send, logger, metrics } = context;
   const binding = alertingBinding(createAlertingStage(() => book.targets()));
   let reader: StageReader<StageRunner<AlertingState>> | undefined;
+  const append = gatherAppends(log, RESULTS_SPACING_MS);
   const dispatcher = startDispatcher({
     // Until a worker has caught up, it may not have read that a delivery was made.
     owned: () => [...(reader?.workers ?? [])].flatMap(([worker, runner]) => (worker.current ? runner.states() : [])),
@@ -93,7 +98,7 @@ async function startAlerting(context: WorkerContext): Promise<Reader> {
       if (result.outcome !== 'delivered') metrics.deliveryFailures.inc({ target: target.id });
       return result;
     },
-    record: async (structure, attempt) => void (await log.append([jsonRecord('findings', structure, attempt)])),
+    record: async (structure, attempt) => void (await append(jsonRecord('findings', structure, attempt))),
     logger,
     onFailure: (error) => logger.error({ err: error }, 'The result of a delivery could not be stored'),
   });

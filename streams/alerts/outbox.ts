@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../model/time.js';
 import { type Attempt, type Delivery, type Notice, nextAttemptNumber } from './delivery.js';
 import type { AttemptMessage } from './messages.js';
 import { type AlertingState, remember, type Step } from './state.js';
@@ -5,7 +6,7 @@ import { type AlertingState, remember, type Step } from './state.js';
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 600_000;
 /** A long weekend. */
-const GIVE_UP_AFTER_MS = 72 * 3_600_000;
+const GIVE_UP_AFTER_MS = 72 * HOUR_MS;
 const LOGGED_ATTEMPTS = 10;
 /** Finished deliveries that can still be replayed. */
 const REMEMBERED_DELIVERIES = 200;

@@ -1,11 +1,12 @@
 import type { AlertSnapshot } from '../../../streams/alerts/delivery.js';
 import type { TargetOf } from '../../../streams/alerts/target.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import type { Parcel } from '../../runtime/lane.js';
 import type { Post } from './http.js';
 import { wordingOf } from './wording.js';
 
 /** Alertmanager resolves an alert at its `endsAt`. An outage of ours must not read as an all-clear. */
-const FIRING_FOR_MS = 7 * 86_400_000;
+const FIRING_FOR_MS = 7 * DAY_MS;
 const TEST_FIRING_FOR_MS = 300_000;
 
 export function alertmanagerPost({ url, authorization }: TargetOf<'alertmanager'>, parcel: Parcel): Post {

@@ -41,6 +41,6 @@ function postsFor(target: Exclude<Target, { format: 'email' }>, parcel: Parcel):
 
 /** Codes only: an error's message can quote the URL, or a server's echo of the password. */
 function codeOf(error: unknown): string {
-  const { code, responseCode, cause } = error as { code?: string; responseCode?: number; cause?: { code?: string } };
-  return [code ?? cause?.code ?? 'the request could not be made', responseCode].filter(Boolean).join(' ');
+  const { code, responseCode } = error as { code?: string; responseCode?: number };
+  return [code ?? 'the request could not be made', responseCode].filter(Boolean).join(' ');
 }

@@ -8,7 +8,7 @@ import { waitFor } from '../../runtime/views/wait.js';
 import { sees } from '../access.js';
 import { applied, found } from '../errors.js';
 import { commandAlerting, VIEW_LAG_MS } from './alerting.js';
-import { comment, type Routes, timeMs } from './routes.js';
+import { comment, having, type Routes, timeMs } from './routes.js';
 
 const params = z.object({ alertId: z.string() });
 
@@ -59,14 +59,15 @@ export const alertRoutes: Routes = (api, service) => {
       config: view,
       schema: { summary: 'List alerts: the open ones, then the others, each newest first', querystring },
     },
-    ({ grant, query: { from = -Infinity, to = Infinity, limit, ...wanted } }) => {
+    ({ grant, query: { from = -Infinity, to = Infinity, limit, ...wanted } }, reply) => {
       const matching = alerts
         .all()
         .filter((alert) => sees(grant, alert.structure) && alert.atMs >= from && alert.atMs < to)
-        .filter((alert) => Object.entries(wanted).every(([key, value]) => alert[key as keyof Alert] === value))
+        .filter(having<Alert>(wanted))
         .sort((a, b) => b.atMs - a.atMs);
       const closed = matching.filter(({ open }) => !open).slice(0, limit);
-      return { alerts: [...matching.filter(({ open }) => open), ...closed], total: matching.length };
+      const listed = [...matching.filter(({ open }) => open), ...closed];
+      return reply.type('application/json; charset=utf-8').send(listOf(listed, matching.length));
     },
   );
 
@@ -93,6 +94,18 @@ export const alertRoutes: Routes = (api, service) => {
       act(grant, { action: 'shelve', alertId, untilMs: Date.now() + body.durationS * 1000 }, body.comment),
   );
 };
+
+/** Each revision is written out once, since every open page asks for the list again whenever one alert changes. */
+const written = new WeakMap<Alert, Buffer>();
+
+function listOf(alerts: Alert[], total: number): Buffer {
+  const items = alerts.map((alert, index) => {
+    const item = written.get(alert) ?? Buffer.from(`,${JSON.stringify(alert)}`);
+    written.set(alert, item);
+    return index === 0 ? item.subarray(1) : item;
+  });
+  return Buffer.concat([Buffer.from('{"alerts":['), ...items, Buffer.from(`],"total":${total}}`)]);
+}
 
 /** A second acknowledgement or closing, as from a retry or a colleague, is no error. */
 function wasAlreadySo({ action, before }: AuditEntry): boolean {

@@ -3,9 +3,8 @@ import { notPreviewed, PREVIEW_RULES, type PreviewedAlert, previewAlerts } from 
 import { InputError } from '../../../streams/model/input-error.js';
 import type { StructureSettings } from '../../../streams/model/settings/index.js';
 import { DAY_MS } from '../../../streams/model/time.js';
-import { Unavailable } from '../../runtime/log.js';
 import { summaryOf } from '../../runtime/views/summary.js';
-import { comment, structureParams as params, type Routes, requireStructure, timeMs } from './routes.js';
+import { comment, structureParams as params, type Routes, requireHistory, requireStructure, timeMs } from './routes.js';
 import { proposedSettings, settingsPatch } from './settings.js';
 
 const DEFAULT_PERIOD_MS = 30 * DAY_MS;
@@ -40,10 +39,10 @@ export const previewRoutes: Routes = (api, service) => {
       schema: { summary: 'Which alerts the stored history would have raised under other thresholds', params, body },
     },
     async ({ params: { id }, body: { patch, from, to } }): Promise<Preview> => {
-      const { history, views } = service;
+      const { views } = service;
       const structure = requireStructure(service, id);
       const proposed = proposedSettings(service, { action: 'settings.change', structure, patch });
-      if (!history) throw new Unavailable('History is kept in InfluxDB, and influx.url is not set.');
+      const history = requireHistory(service);
       const toMs = to ?? Math.ceil(summaryOf(views, id).lastDataMs ?? Date.now()) + 1;
       const fromMs = from ?? toMs - DEFAULT_PERIOD_MS;
       if (fromMs >= toMs) throw new InputError('from: give a time before "to", or before the end of the data', 'from');

@@ -5,12 +5,11 @@ import type { BaselineAction } from '../../../streams/model/messages.js';
 import { channelName, type StructureSettings } from '../../../streams/model/settings/index.js';
 import type { ChannelReport, StrainReport } from '../../../streams/strain/report.js';
 import { issue } from '../../runtime/desk.js';
-import { Unavailable } from '../../runtime/log.js';
 import type { Service } from '../../runtime/service.js';
 import { type StructureSummary, summaryOf } from '../../runtime/views/summary.js';
 import { sees } from '../access.js';
 import { applied, found, HttpError } from '../errors.js';
-import { comment, structureParams as params, type Routes, requireStructure, timeMs } from './routes.js';
+import { comment, structureParams as params, type Routes, requireHistory, requireStructure, timeMs } from './routes.js';
 
 export interface StructureDetail extends StructureSummary {
   channels: ChannelReport[];
@@ -96,10 +95,9 @@ export const structureRoutes: Routes = (api, service) => {
   api.get(
     '/structures/:id/history',
     { config, schema: { summary: 'Stored history', params, querystring: historyQuery } },
-    async ({ params: { id }, query: { from, to, ...query } }) => {
-      if (!service.history) throw new Unavailable('History is kept in InfluxDB, and influx.url is not set.');
-      return { points: await service.history.query({ structure: id, fromMs: from, toMs: to, ...query }) };
-    },
+    async ({ params: { id }, query: { from, to, ...query } }) => ({
+      points: await requireHistory(service).query({ structure: id, fromMs: from, toMs: to, ...query }),
+    }),
   );
 
   api.post(

@@ -9,7 +9,7 @@ import { waitFor } from '../../runtime/views/wait.js';
 import { allows, sees } from '../access.js';
 import { applied, found } from '../errors.js';
 import { commandAlerting, VIEW_LAG_MS } from './alerting.js';
-import type { Routes } from './routes.js';
+import { having, type Routes } from './routes.js';
 
 /** Enough for a request ahead of the test to hang, and then the test itself. */
 const TEST_TIMEOUT_MS = 40_000;
@@ -79,7 +79,7 @@ export const deliveryRoutes: Routes = (api, service) => {
       deliveries: deliveries
         .all()
         .filter((delivery) => seesDelivery(grant, delivery) && (!alert || delivery.notice.alert?.id === alert))
-        .filter((delivery) => Object.entries(wanted).every(([key, value]) => delivery[key as keyof Delivery] === value))
+        .filter(having<Delivery>(wanted))
         .sort((a, b) => b.queuedMs - a.queuedMs || (b.notice.alert?.revision ?? 0) - (a.notice.alert?.revision ?? 0))
         .slice(0, limit),
     }),

@@ -131,7 +131,7 @@ describe('answers', () => {
   it('a broken connection is reported without the URL', async () => {
     const { url } = await startReceiver((response) => response.destroy());
     const reply = await send(target('t', { url: `${url}/hidden` }), notices()[0], NEVER);
-    expect(reply).toEqual({ outcome: 'failed', detail: 'UND_ERR_SOCKET' });
+    expect(reply).toEqual({ outcome: 'failed', detail: 'ECONNRESET' });
   });
 });
 
