@@ -20,6 +20,7 @@ export function strainVerdict({ crack }: StrainReport, refusal: string | undefin
 }
 
 export function deflectionVerdict(report: DeflectionReport, refusal: string | undefined): Verdict {
+  if (report.unjudgedSag) return unknown(report.unjudgedSag);
   if (report.detectableMm !== undefined) return { status: 'no-change' };
   if (refusal) return unknown(`The baseline passes were not enough. ${refusal}`);
   if (report.baseline.closed) return unknown('No pass could be judged against the baseline.');

@@ -58,6 +58,10 @@ interface Member {
   aligned: Aligned;
 }
 
+export function spanOf({ heightsMm, cellM }: Baseline): number {
+  return heightsMm.length * cellM;
+}
+
 export function positionOfCell({ startM, cellM }: Baseline, cell: number): number {
   return startM + (cell + 0.5) * cellM;
 }

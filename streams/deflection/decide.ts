@@ -1,7 +1,7 @@
 import { InputError } from '../model/input-error.js';
 import { point } from '../model/measurements/define.js';
 import { deflectionPass } from '../model/measurements/deflection.js';
-import { cellAtPosition } from './baseline.js';
+import { cellAtPosition, spanOf } from './baseline.js';
 import { curvesOf } from './curves.js';
 import { explain } from './features.js';
 import { classifyCut, cutAround } from './labelled.js';
@@ -60,7 +60,7 @@ export function decide(state: DeflectionState, pass: ClassifiedPass, networks: N
 
 function sightingOf({ shape, sizeMm, confidence }: Feature, pass: ClassifiedPass): DefectSighting {
   const { baseline, aligned, residual } = pass;
-  const spanM = baseline.heightsMm.length * baseline.cellM;
+  const spanM = spanOf(baseline);
   const positionM = positionOf(pass, shape.centre);
   const alongM = positionM - baseline.startM;
   // A kink's size is how far it lies from the line between the points one width to either side.
@@ -112,7 +112,7 @@ function trackSag(
 ): SagSample | undefined {
   const { baseline, timeMs, temperatureC } = pass;
   if (!isWhole(broadMm.length, baseline.heightsMm.length)) return undefined;
-  const spanM = baseline.heightsMm.length * baseline.cellM;
+  const spanM = spanOf(baseline);
   const reading = { sagMm: sagOf(broadMm), temperatureC };
   const { sizeMm, limitMm, corrected } = judgeSag(reading, baseline.sags, spanM, state.settings.deflection.sagLimitMm);
   const sample = { timeMs, sagMm: sizeMm, limitMm, temperatureC, corrected };

@@ -26,8 +26,8 @@ function apply(state: DeflectionState, command: BaselineCommand, network: Networ
   if (command.action === 'extend') return 'Past passes are not kept, so they cannot extend a baseline. Redo it.';
   if (command.action === 'close') {
     if (state.baseline) return 'The deflection baseline is already closed.';
-    state.heldOpen = false;
     if (state.held.length === 0) return 'The deflection baseline has no passes yet.';
+    state.heldOpen = false;
     closeBaseline(state, 1, network, emit);
     return undefined;
   }

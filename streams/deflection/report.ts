@@ -1,5 +1,7 @@
 import type { DeflectionFinding, SagFinding } from '../model/findings/deflection.js';
 import type { Status } from '../model/status.js';
+import { spanOf } from './baseline.js';
+import { FEWEST_FOR_SCATTER, leastLimitMm } from './sag.js';
 import type { Curves, DeflectionState, SagSample } from './state.js';
 
 export interface DeflectionReport {
@@ -24,6 +26,8 @@ export interface DeflectionReport {
   defects: DeflectionFinding[];
   sag?: SagFinding;
   sagTrend: SagSample[];
+  /** Set if any pass of the trend is bent, and the baseline is too short to judge that. */
+  unjudgedSag?: string;
   modelError?: string;
   curves?: Curves;
 }
@@ -39,7 +43,7 @@ export function reportDeflection(state: DeflectionState): DeflectionReport {
       passes: baseline?.passes ?? state.held.length,
       neededPasses,
       progress: baseline ? 1 : Math.min(1, state.held.length / neededPasses),
-      spanM: baseline && baseline.heightsMm.length * baseline.cellM,
+      spanM: baseline && spanOf(baseline),
     },
     passes,
     badPasses,
@@ -49,6 +53,7 @@ export function reportDeflection(state: DeflectionState): DeflectionReport {
     defects: state.defects.map(({ finding }) => finding),
     sag: state.sag?.finding,
     sagTrend,
+    unjudgedSag: baseline && sagDoubt(sagTrend, spanOf(baseline)),
     modelError,
     curves,
   };
@@ -63,5 +68,18 @@ function statusOf(state: DeflectionState): Pick<DeflectionReport, 'status' | 're
   if (lastBadPass && lastBadPass.timeMs > lastJudgedMs) {
     return { status: 'unknown', reason: `The latest pass could not be judged: ${lastBadPass.reason}.` };
   }
-  return { status: 'no-change' };
+  const doubt = sagDoubt(state.sagTrend.slice(-1), spanOf(baseline));
+  return doubt ? { status: 'unknown', reason: doubt } : { status: 'no-change' };
+}
+
+/** A bend that no limit could judge is no finding, but it is not "no change" either. */
+function sagDoubt(samples: readonly SagSample[], spanM: number): string | undefined {
+  const bent = samples.find(
+    ({ sagMm, limitMm, corrected }) => limitMm === undefined && Math.abs(sagMm) > leastLimitMm(spanM, corrected),
+  );
+  if (!bent) return undefined;
+  return (
+    `A pass is bent by ${Math.abs(bent.sagMm).toFixed(1)} mm, and it takes ${FEWEST_FOR_SCATTER} baseline passes to tell ` +
+    'sag from the drift of the gyro. Give that many, or set deflection.sagLimitMm.'
+  );
 }

@@ -6,7 +6,7 @@ const SPAN_OVER_LIMIT = { uncorrected: 1500, corrected: 4000 };
 /** A slope against temperature is trusted from this many passes over this range. */
 const FEWEST_FOR_SLOPE = 4;
 const NARROWEST_RANGE_K = 5;
-const FEWEST_FOR_SCATTER = 3;
+export const FEWEST_FOR_SCATTER = 3;
 const PLACE_BLOCKS = 200;
 /** A broad shape moves about as far over an end as over the stretch beside it. */
 const END_RANGES = 2;
@@ -63,8 +63,12 @@ export function judgeSag(reading: SagReading, healthy: SagReading[], spanM: numb
   const sizeMm = reading.sagMm - expectedMm;
   if (healthy.length < FEWEST_FOR_SCATTER) return { sizeMm, limitMm: floorMm, corrected };
   const scatterMm = Math.sqrt((dot(errorsMm, errorsMm) / degrees) * (1 + leverage));
-  const leastMm = floorMm ?? (1000 * spanM) / SPAN_OVER_LIMIT[corrected ? 'corrected' : 'uncorrected'];
+  const leastMm = floorMm ?? leastLimitMm(spanM, corrected);
   return { sizeMm, limitMm: Math.max(leastMm, scatterMultiple(degrees, corrected) * scatterMm), corrected };
+}
+
+export function leastLimitMm(spanM: number, corrected: boolean): number {
+  return (1000 * spanM) / SPAN_OVER_LIMIT[corrected ? 'corrected' : 'uncorrected'];
 }
 
 /**

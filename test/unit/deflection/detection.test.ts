@@ -176,6 +176,14 @@ describe('sag', () => {
     expect(span.report().sagTrend.at(-1)).toMatchObject({ corrected: true });
   });
 
+  it('leaves the status unknown when the baseline is too short to give it a limit', () => {
+    const short = watchSpan(networks, { baselinePasses: 2 });
+    for (let pass = 0; pass < 3; pass++) short.send(run({}));
+    expect(short.report()).toMatchObject({ status: 'no-change', unjudgedSag: undefined });
+    expect(short.send(run({ defects: sag(20) }))).toEqual([]);
+    expect(short.report()).toMatchObject({ status: 'unknown', unjudgedSag: expect.stringContaining('sagLimitMm') });
+  });
+
   it('has a limit above the seasons when there is no thermometer', () => {
     expect(span.judge({ ...run({ temperatureC: 45 }), temperatureC: undefined })).toEqual([]);
     expect(span.judge({ ...run({ defects: sag(20) }), temperatureC: undefined })).toMatchObject([{ kind: 'sag' }]);
