@@ -11,6 +11,10 @@ export interface Request<Config> {
   msg: Message;
   /** The form's structure, or else the message's. */
   structure: unknown;
+  /** Tells the flow's author of a fault that the call is still working around. */
+  warn(message: string): void;
+  /** When a redeploy removed or replaced the node, if one has. */
+  closedMs(): number | undefined;
 }
 
 export interface Result {
@@ -36,6 +40,14 @@ export function registerRequestNode<Config extends ConnectedDef>(
     const client = clientOf(RED, config.connection);
     let queue = Promise.resolve();
     let waiting = 0;
+    let closedMs: number | undefined;
+    this.on('close', () => {
+      closedMs = Date.now();
+    });
+    const warn = (text: string): void => {
+      this.status({ fill: 'red', shape: 'ring', text });
+      this.warn(text);
+    };
     this.status(client ? {} : { fill: 'red', shape: 'ring', text: NO_CONNECTION });
 
     this.on('input', (msg: Message, send, done) => {
@@ -50,7 +62,8 @@ export function registerRequestNode<Config extends ConnectedDef>(
       queue = queue
         .then(async () => {
           this.status({ fill: 'blue', shape: 'ring', text: 'waiting for the service' });
-          const { output, status } = await call({ client, config, msg, structure: config.structure || msg.structure });
+          const structure = config.structure || msg.structure;
+          const { output, status } = await call({ client, config, msg, structure, warn, closedMs: () => closedMs });
           this.status({ fill: 'green', shape: 'dot', text: status });
           send(Object.assign(msg, output));
           done();

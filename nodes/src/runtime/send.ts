@@ -8,21 +8,22 @@ interface SendDef extends ConnectedDef {
 }
 
 const RETRY_EVERY_MS = 2000;
-/** Long enough to ride out a restart or an upgrade of the service. */
-const RETRY_FOR_MS = 300_000;
+/** A node that a redeploy has replaced goes on with its messages for this long, as its address may have been wrong. */
+const RETRY_ONCE_CLOSED_MS = 300_000;
 const PASSING_STATUSES = [undefined, 429, 502, 503, 504];
 
 /** Sending the same data again changes nothing, so a request with no answer is safe to repeat. */
-export async function sendData({ client, config, msg, structure }: Request<SendDef>): Promise<Result> {
+export async function sendData(request: Request<SendDef>): Promise<Result> {
+  const { client, config, msg, structure, warn, closedMs } = request;
   const route = `${structurePath(structure)}/${config.data}`;
-  const giveUpMs = Date.now() + RETRY_FOR_MS;
-  for (;;) {
+  for (let attempt = 0; ; attempt++) {
     try {
       const payload = await client.request('POST', route, msg.payload);
       return { output: { payload, structure }, status: `stored at ${new Date().toLocaleTimeString()}` };
     } catch (error) {
       const mayPass = error instanceof ServiceError && PASSING_STATUSES.includes(error.status);
-      if (!mayPass || Date.now() > giveUpMs) throw error;
+      if (!mayPass || Date.now() > (closedMs() ?? Infinity) + RETRY_ONCE_CLOSED_MS) throw error;
+      if (attempt === 0) warn(`${error.message} Trying again.`);
       await sleep(RETRY_EVERY_MS);
     }
   }
