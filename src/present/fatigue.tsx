@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { CraneReport } from '../../streams/fatigue/crane.js';
 import type { GaugeFatigueReport } from '../../streams/fatigue/gauge.js';
 import type { Life } from '../../streams/fatigue/life.js';
+import { Badge } from './badge.js';
 import { duration, figure, instant, NONE, percent } from './format.js';
 import { Plot, type XY } from './plot.js';
 import { type Fact, Facts, Table } from './table.js';
@@ -89,7 +90,10 @@ export function CraneDuty({ crane }: { crane: CraneReport }): VNode {
   return (
     <>
       {crane.unweighedSinceMs !== undefined && (
-        <p>No lift has been weighed since {instant(crane.unweighedSinceMs)}: the gauges cannot tell load from reach.</p>
+        <p>
+          <Badge tone="warning" label="Not weighing" /> No lift has been weighed since {instant(crane.unweighedSinceMs)}
+          , because the gauges cannot tell load from reach. An overload would not be seen.
+        </p>
       )}
       <Facts
         facts={[
@@ -110,7 +114,7 @@ export function CraneDuty({ crane }: { crane: CraneReport }): VNode {
       <Table
         label="Overloads"
         rows={crane.overloadLog.toReversed()}
-        empty="No overloads."
+        empty="No overloads among the lifts that were weighed."
         columns={[
           { title: 'Overload at', cell: ({ atMs }) => instant(atMs) },
           { title: 'Load', numeric: true, cell: ({ loadKg }) => figure(loadKg, 'kg') },

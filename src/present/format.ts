@@ -1,9 +1,10 @@
+import { utc } from '../../streams/model/text.js';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../streams/model/time.js';
 
 /** Stands in a table for a value that is not known. */
 export const NONE = '–';
 
-export const SECOND_MS = 1000;
+const SECOND_MS = 1000;
 
 const UNITS_OF_TIME = [
   [365.25 * DAY_MS, 'years'],
@@ -49,7 +50,7 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 
 /** Times are in UTC everywhere, as they are in the text of an alert. */
 export function instant(timeMs: Maybe): string {
-  return isKnown(timeMs) ? new Date(timeMs).toISOString().replace(/T(.{8}).*/, ' $1 UTC') : NONE;
+  return isKnown(timeMs) ? utc(timeMs) : NONE;
 }
 
 export function duration(ms: number): string {

@@ -1,7 +1,8 @@
+import { DAY_MS } from '../../streams/model/time.js';
 import type { StructureSummary } from '../runtime/views/summary.js';
 
-/** Passes are made by hand, from time to time, so they age more slowly than strain: 90 days. */
-const PASS_STALE_MS = 90 * 86_400_000;
+/** Passes are made by hand, from time to time, so they age more slowly than strain. */
+const PASS_STALE_MS = 90 * DAY_MS;
 
 /** Whether a structure's status rests on data too old to speak for the present. */
 export function isStale({ briefs: { strain, deflection }, silentAfterS }: StructureSummary, nowMs: number): boolean {

@@ -9,8 +9,8 @@ import type { StrainReport } from '../../streams/strain/stage.js';
 import { type Desk, issue } from './desk.js';
 import { encodePackedInput } from './inputs.js';
 import type { Metrics } from './metrics.js';
-import { encodeJson } from './records.js';
-import type { Placement } from './settings-book.js';
+import type { PlacedFile, Placement } from './placements.js';
+import { deadLetter, encodeJson } from './records.js';
 import type { StageName } from './stages.js';
 
 /**
@@ -25,6 +25,8 @@ export interface Ingest {
   flush(structure: string): Promise<void>;
   /** The start time for a file that has none: the same for the same digest. */
   place(structure: string, placement: Placement): Promise<number>;
+  /** The files placed so far that begin alike, and so may be earlier versions of one. */
+  placedLike(structure: string, opening: string): Promise<PlacedFile[]>;
 }
 
 export class LogIngest implements Ingest {
@@ -71,6 +73,16 @@ export class LogIngest implements Ingest {
     }
     await this.desk.change(change, issued);
     return placements.startOf(structure, placement.digest) as number;
+  }
+
+  async placedLike(structure: string, opening: string): Promise<PlacedFile[]> {
+    return this.desk.views.book.placements.withOpening(structure, opening);
+  }
+
+  /** Keeps a message whose sender cannot be told of its refusal, and counts it for whoever watches the service. */
+  async deadLetter(source: string, key: string, value: Uint8Array | null, error: InputError): Promise<void> {
+    await this.desk.log.append([deadLetter(source, { key, value, partition: -1, offset: -1 }, error)]);
+    this.metrics.deadLetters.inc({ stage: source });
   }
 
   private store(structure: string, stage: StageName, value: Uint8Array): Promise<void> {

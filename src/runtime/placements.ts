@@ -3,12 +3,45 @@ import type { SettingsCommand } from './settings-book.js';
 
 type PlaceCommand = SettingsCommand & { action: 'file.place' };
 
+/** A file with no absolute time, to be given one. */
+export interface Placement {
+  digest: string;
+  durationMs: number;
+  startMs?: number;
+  /** How much more data follows it, so that a structure's first files can be placed to end now. */
+  followingMs?: number;
+  /** The length of its text, and a hash of its first row. By these it is known again once it has grown. */
+  bytes?: number;
+  opening?: string;
+}
+
+type Held = Placement & { startMs: number };
+
+export interface PlacedFile extends Required<Pick<Held, 'digest' | 'bytes' | 'startMs' | 'durationMs'>> {
+  /** Whether nothing has been placed after it, so that it has room to grow. */
+  isLast: boolean;
+}
+
 /** The start times given to files that have none. Every replica works out the same from the settings topic. */
 export class Placements {
-  private readonly byStructure = new Map<string, { starts: Map<string, number>; endMs: number }>();
+  private readonly byStructure = new Map<string, { files: Map<string, Held>; endMs: number }>();
 
   startOf(structure: string, digest: string): number | undefined {
-    return this.byStructure.get(structure)?.starts.get(digest);
+    return this.byStructure.get(structure)?.files.get(digest)?.startMs;
+  }
+
+  withOpening(structure: string, opening: string): PlacedFile[] {
+    const files = [...(this.byStructure.get(structure)?.files.values() ?? [])];
+    const lastStartMs = files.reduce((last, { startMs }) => Math.max(last, startMs), Number.NEGATIVE_INFINITY);
+    return files
+      .filter((file) => file.opening === opening)
+      .map(({ digest, bytes = 0, startMs, durationMs }) => ({
+        digest,
+        bytes,
+        startMs,
+        durationMs,
+        isLast: startMs === lastStartMs,
+      }));
   }
 
   endMs(structure: string): number {
@@ -26,8 +59,8 @@ export class Placements {
   place(command: PlaceCommand): void {
     const { structure, placement } = command;
     const startMs = this.startFor(command);
-    const { starts, endMs } = this.byStructure.get(structure) ?? { starts: new Map(), endMs: startMs };
-    starts.set(placement.digest, startMs);
-    this.byStructure.set(structure, { starts, endMs: Math.max(endMs, startMs + placement.durationMs) });
+    const { files, endMs } = this.byStructure.get(structure) ?? { files: new Map<string, Held>(), endMs: startMs };
+    files.set(placement.digest, { ...files.get(placement.digest), ...placement, startMs });
+    this.byStructure.set(structure, { files, endMs: Math.max(endMs, startMs + placement.durationMs) });
   }
 }

@@ -43,7 +43,7 @@ export function jsonRecord(topic: Topic, key: string, body: object): NewRecord {
 }
 
 /** Keeps a record that could not be used, whole, with the reason. */
-export function deadLetter(topic: Topic, { key, partition, offset, value }: LogRecord, error: unknown): NewRecord {
+export function deadLetter(topic: string, { key, partition, offset, value }: LogRecord, error: unknown): NewRecord {
   const reason = error instanceof Error ? error.message : String(error);
   const valueBase64 = value && Buffer.from(value).toString('base64');
   return jsonRecord('dead-letters', key, { topic, partition, offset, key, reason, valueBase64 });

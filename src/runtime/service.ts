@@ -1,7 +1,7 @@
 import type { Config } from '../config/schema.js';
 import { Desk } from './desk.js';
 import type { History } from './history.js';
-import { type Ingest, LogIngest } from './ingest.js';
+import { LogIngest } from './ingest.js';
 import type { Reader } from './log.js';
 import { Metrics } from './metrics.js';
 import { startTidying } from './tidying.js';
@@ -18,7 +18,7 @@ export interface Service {
   config: Config;
   desk: Desk;
   views: Views;
-  ingest: Ingest;
+  ingest: LogIngest;
   history?: History;
   metrics: Metrics;
   /** Why the process is not ready. */

@@ -5,7 +5,7 @@ import { InputError } from '../../streams/model/input-error.js';
 import type { AuditEntry, Issued, Outcome } from '../../streams/model/messages.js';
 import type { Config } from '../config/schema.js';
 import { mergeLayers, type SettingsLayer, settingsFor } from '../config/settings.js';
-import { Placements } from './placements.js';
+import { type Placement, Placements } from './placements.js';
 import type { SettingsInForce } from './runner.js';
 
 export const TOKEN_ROLES = ['viewer', 'operator', 'ingest', 'admin'] as const;
@@ -16,15 +16,6 @@ export interface Grant {
   role: TokenRole;
   /** Absent for all structures. */
   structures?: string[];
-}
-
-/** A file with no absolute time, to be given one. */
-export interface Placement {
-  digest: string;
-  durationMs: number;
-  startMs?: number;
-  /** How much more data follows it, so that a structure's first files can be placed to end now. */
-  followingMs?: number;
 }
 
 /** `checkedAt` is the revision that a patch was found valid on. On a later one it is refused. */

@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import { exhaustMap, filter, interval, map, type Subscription } from 'rxjs';
-import { DAY_MS } from '../../streams/model/time.js';
+import { DAY_MS, HOUR_MS } from '../../streams/model/time.js';
 import type { Config } from '../config/schema.js';
 import type { Desk } from './desk.js';
 import type { NewRecord } from './log.js';
 import type { Views } from './views/index.js';
 
-const PRUNE_EVERY_MS = 3_600_000;
+const PRUNE_EVERY_MS = HOUR_MS;
 const REPAIR_EVERY_MS = 2000;
 const DELIVERY_LOG_MS = 30 * DAY_MS;
 

@@ -6,14 +6,13 @@ import type { Finding } from '../model/findings/index.js';
 import type { SensorFaultFinding } from '../model/findings/sensor.js';
 import type { GaugeFault } from '../model/screened.js';
 import { type StructureSettings, settingsOfGauge } from '../model/settings/index.js';
+import { listNames, utc } from '../model/text.js';
 
 export interface Description {
   title: string;
   /** What changed, where, by how much, and what to inspect. */
   text: string;
 }
-
-const NAMES_SHOWN = 8;
 
 const FAULT_SYMPTOMS: Record<GaugeFault, string> = {
   stuck: 'is stuck at one value',
@@ -87,11 +86,6 @@ export function describeFinding(finding: Finding, settings: StructureSettings, i
           'nothing about the structure. Check the trolley and its track, and run the pass again.',
       };
   }
-}
-
-export function listNames(names: readonly string[]): string {
-  const more = names.length - NAMES_SHOWN;
-  return names.slice(0, NAMES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 function describeCrack(finding: CrackFinding, settings: StructureSettings, instant: FormatTime): Description {
@@ -184,8 +178,4 @@ function signedPercent(share: number): string {
 
 function millimetres(sizeMm: number): string {
   return `${Number(Math.abs(sizeMm).toPrecision(3))} mm`;
-}
-
-function utc(timeMs: number): string {
-  return new Date(timeMs).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
 }

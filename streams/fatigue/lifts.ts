@@ -1,4 +1,5 @@
 import type { Series } from '../model/strain.js';
+import { HOUR_MS } from '../model/time.js';
 
 /** Finds lifts in a hook-load signal, and weighs them. */
 export interface LiftDetector {
@@ -51,7 +52,7 @@ const ZERO_TIME_CONSTANT_MS = 10_000;
 /** After a longer gap, neither the lift in progress nor the zero still holds. */
 const LONGEST_GAP_MS = 60_000;
 /** A signal that seems to carry one load for longer has drifted, and is zeroed again. */
-const LONGEST_LIFT_MS = 3_600_000;
+const LONGEST_LIFT_MS = HOUR_MS;
 
 export function createLiftDetector(): LiftDetector {
   return {

@@ -59,6 +59,17 @@ describe('send', () => {
     expect([channels[0].samples, strain.readings.repeated]).toEqual([101, 200]);
   });
 
+  it('counts once the rows of a file with no dates that is sent again after it has grown', async () => {
+    const upTo = (count: number) => HEADER + rows(0, count, undatedRow);
+    const other = `${upTo(1)}0.1,7.00,7.00\n`;
+    await sendFiles(service, 'grown', folderOf({ 'a.csv': upTo(100) }));
+    const later = folderOf({ 'a.csv': upTo(150), 'b.csv': other });
+    await sendFiles(service, 'grown', later);
+    await sendFiles(service, 'grown', later);
+    await expect(sendFiles(service, 'grown', folderOf({ 'a.csv': upTo(200) }))).rejects.toThrow('it has grown');
+    expect((await service.get('/structures/grown')).channels[0]).toMatchObject({ samples: 152, max: 149 });
+  });
+
   it('sends passes, each once', async () => {
     const deck = createDeck({ seed: 2 });
     const [first, second] = [1, 2].map((timeMs) => passCsv(deck.pass({ timeMs })));

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { InputError } from '../../../streams/model/input-error.js';
 import { RECORD_GAP_MS } from '../../../streams/model/strain.js';
 import type { Ingest } from '../../runtime/ingest.js';
+import type { Placement } from '../../runtime/placements.js';
 import { uncompressed } from './bytes.js';
 import type { ReadHooks } from './merge.js';
 import { fileChunks } from './read.js';
@@ -9,6 +11,7 @@ import { giveBackValues } from './spare-values.js';
 import type { Recorded } from './summary.js';
 import type { Source } from './survey.js';
 import { type Placer, Timeline } from './timeline.js';
+import { longestPrefix, openingOf } from './versions.js';
 
 export interface Delivery {
   ingest: Ingest;
@@ -41,9 +44,8 @@ export async function deliver(sources: readonly Source[], delivery: Delivery, ho
     await sending;
     const startMs = firstStartMs ?? (binding || delivery.startMs !== undefined ? nextMs : undefined);
     firstStartMs = undefined;
-    const { digest, durationMs } = measured;
-    followingMs -= durationMs + RECORD_GAP_MS;
-    return ingest.place(structure, { digest, durationMs, startMs, followingMs: Math.max(0, followingMs) });
+    followingMs -= measured.durationMs + RECORD_GAP_MS;
+    return placeFile(record.sources[0], { ...measured, startMs, followingMs: Math.max(0, followingMs) }, delivery);
   };
   try {
     for await (const item of new Timeline(place).read(sources, hooks)) {
@@ -55,6 +57,22 @@ export async function deliver(sources: readonly Source[], delivery: Delivery, ho
     await sending;
   }
   await ingest.flush(structure);
+}
+
+/** A file that has grown since it was sent keeps its start, so that the rows sent before count once. */
+export async function placeFile(source: Source, placement: Placement, delivery: Delivery): Promise<number> {
+  const { ingest, structure } = delivery;
+  if (source.kind === 'pass') return ingest.place(structure, placement);
+  const opening = openingOf(source);
+  const { entry: earlier } = (await longestPrefix(source.path, await ingest.placedLike(structure, opening))) ?? {};
+  const hasGrown = earlier && earlier.digest !== placement.digest && placement.durationMs > earlier.durationMs;
+  if (hasGrown && !earlier.isLast) {
+    throw new InputError(
+      `${source.name}: it has grown since it was sent, and has no dates to say how its new rows lie among the files ` +
+        'sent after it. Send those rows as a file of their own.',
+    );
+  }
+  return ingest.place(structure, { ...placement, opening, startMs: earlier?.startMs ?? placement.startMs });
 }
 
 /** How long these records take when laid end to end. */

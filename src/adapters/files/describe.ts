@@ -1,4 +1,5 @@
-import { listNames } from '../../../streams/alerts/describe.js';
+import { listNames } from '../../../streams/model/text.js';
+import { DAY_MS, HOUR_MS } from '../../../streams/model/time.js';
 import { type FileSummary, showInstant } from './summary.js';
 
 /** What was read of a file, on one line. */
@@ -40,6 +41,6 @@ export function counted(count: number, noun: string): string {
 }
 
 export function showDuration(ms: number): string {
-  const [size, unit] = ms >= 172_800_000 ? [86_400_000, 'days'] : ms >= 7_200_000 ? [3_600_000, 'h'] : [1000, 's'];
+  const [size, unit] = ms >= 2 * DAY_MS ? [DAY_MS, 'days'] : ms >= 2 * HOUR_MS ? [HOUR_MS, 'h'] : [1000, 's'];
   return `${Number((ms / size).toFixed(1))} ${unit}`;
 }

@@ -1,4 +1,5 @@
 import { frameEndMs } from '../../../streams/model/strain.js';
+import { DAY_MS } from '../../../streams/model/time.js';
 import { mergeByTime, openSource, type ReadHooks } from './merge.js';
 import type { Recording } from './read.js';
 import type { Recorded } from './summary.js';
@@ -14,7 +15,7 @@ export interface FileRecord {
 }
 
 /** A file whose own time goes on this soon after the last one's is the same recording. */
-const LONGEST_PAUSE_MS = 86_400_000;
+const LONGEST_PAUSE_MS = DAY_MS;
 
 /**
  * Files with dates make one record, whichever logger wrote them. Any other file is a record of its own, and so is one

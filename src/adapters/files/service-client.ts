@@ -4,7 +4,7 @@ import type { Pass } from '../../../streams/model/pass.js';
 import type { StrainFrame } from '../../../streams/model/strain.js';
 import { encodeFrame, FRAME_CONTENT_TYPE } from '../../../streams/model/wire.js';
 import type { Ingest } from '../../runtime/ingest.js';
-import type { Placement } from '../../runtime/settings-book.js';
+import type { PlacedFile, Placement } from '../../runtime/placements.js';
 import type { Companions } from './options.js';
 import { excerpt, showInstant } from './summary.js';
 
@@ -54,6 +54,10 @@ export class ServiceClient implements Ingest {
   async place(structure: string, placement: Placement): Promise<number> {
     const { startMs } = JSON.parse(await this.request(`${structure}/placements`, json(placement)));
     return startMs;
+  }
+
+  async placedLike(structure: string, opening: string): Promise<PlacedFile[]> {
+    return JSON.parse(await this.request(`${structure}/placements?opening=${opening}`)).files;
   }
 
   async companions(structure: string): Promise<Companions> {

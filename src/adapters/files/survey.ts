@@ -2,6 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../../streams/model/input-error.js';
 import { channelValues } from '../../../streams/model/strain.js';
+import { naturalOrder } from '../../../streams/model/text.js';
 import { utf8Chunks } from './bytes.js';
 import type { ReadOptions } from './options.js';
 import { RecordingParser } from './parser.js';
@@ -55,7 +56,6 @@ export async function listFiles(paths: readonly string[]): Promise<{ path: strin
 }
 
 async function filesIn(folder: string): Promise<string[]> {
-  const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
   const names = (await readdir(folder)).filter((name) => !/^(\.|~\$)/.test(name)).sort(naturalOrder);
   const paths = names.map((name) => join(folder, name));
   // A logger may rotate a file away at any moment.

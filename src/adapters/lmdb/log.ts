@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep, setImmediate as yieldToLoop } from 'node:timers/promises';
 import type { Database, RootDatabase } from 'lmdb';
 import type { Logger } from 'pino';
-import { DAY_MS } from '../../../streams/model/time.js';
+import { DAY_MS, HOUR_MS } from '../../../streams/model/time.js';
 import {
   type Checkpoint,
   type Keeping,
@@ -25,7 +25,7 @@ import { writeDurably } from './write.js';
 const RETRY_MS = 2000;
 /** A backup appends from another process, which cannot wake this one's readers. */
 const POLL_MS = 500;
-const EXPIRE_EVERY_MS = 3_600_000;
+const EXPIRE_EVERY_MS = HOUR_MS;
 
 /** The embedded mode's log: every topic has one partition, which this process owns. */
 export class LmdbLog implements Log {

@@ -15,7 +15,7 @@ import { structureId } from '../../../streams/model/settings/index.js';
 import { borrowFrame, isBinaryFrame } from '../../../streams/model/wire.js';
 import type { MqttConfig } from '../../config/mqtt.js';
 import { pause } from '../../runtime/deadline.js';
-import type { Ingest } from '../../runtime/ingest.js';
+import type { LogIngest } from '../../runtime/ingest.js';
 import { parseJson } from '../../runtime/json.js';
 import { Inbox } from './inbox.js';
 import { routeOf } from './topics.js';
@@ -24,6 +24,8 @@ const RETRY_MS = 1000;
 const AT_LEAST_ONCE = 1;
 /** MQTT.js takes one message at a time and acknowledges it before the next, unless it is answered with an error. */
 const NOT_YET_STORED = new Error('acknowledged later');
+
+export type MqttStore = Pick<LogIngest, 'strain' | 'pass' | 'deadLetter'>;
 
 export interface MqttIngest {
   /** True while connected, with every topic subscribed to. */
@@ -35,7 +37,7 @@ export interface MqttIngest {
  * Feeds a broker's messages into the service. A message is acknowledged only once it is durable, and the session is
  * persistent, so the broker sends again whatever a crash or an outage interrupted.
  */
-export function startMqttIngest(config: MqttConfig, ingest: Ingest, logger: Logger): MqttIngest {
+export function startMqttIngest(config: MqttConfig, ingest: MqttStore, logger: Logger): MqttIngest {
   const { url, username, password, clientId, caFile, topics } = config;
   const stopping = new AbortController();
   const client = connect(url, {
@@ -49,12 +51,18 @@ export function startMqttIngest(config: MqttConfig, ingest: Ingest, logger: Logg
   let lastFault = '';
 
   async function store({ topic, payload }: IPublishPacket): Promise<void> {
+    const bytes = payload as Buffer;
+    // Bad data would be just as bad next time, and would hold up every message behind it.
+    const setAside = (error: unknown): Promise<void> => {
+      if (!(error instanceof InputError)) throw error;
+      logger.warn({ topic }, `MQTT message refused: ${error.message}`);
+      const key = topic.slice(0, LIMITS.nameLength);
+      return ingest.deadLetter('mqtt', key, bytes.length > LIMITS.bodyBytes ? null : bytes, error);
+    };
     while (!stopping.signal.aborted) {
       try {
-        return await ingestMessage(topic, payload as Buffer, config, ingest);
+        return await ingestMessage(topic, bytes, config, ingest).catch(setAside);
       } catch (error) {
-        // Bad data would be just as bad next time, and would hold up every message behind it.
-        if (error instanceof InputError) return logger.warn({ topic }, `MQTT message refused: ${error.message}`);
         logger.error({ topic, err: error }, 'MQTT message not stored yet; trying again');
         await pause(RETRY_MS, stopping.signal);
       }
@@ -98,7 +106,7 @@ export function startMqttIngest(config: MqttConfig, ingest: Ingest, logger: Logg
   };
 }
 
-async function ingestMessage(topic: string, payload: Buffer, { topics }: MqttConfig, ingest: Ingest): Promise<void> {
+async function ingestMessage(topic: string, payload: Buffer, { topics }: MqttConfig, ingest: MqttStore): Promise<void> {
   const route = routeOf(topic, topics);
   if (!route) throw new InputError('no entry of mqtt.topics matches its topic');
   if (payload.length > LIMITS.bodyBytes) throw new InputError(`body: over ${LIMITS.bodyBytes} bytes`);

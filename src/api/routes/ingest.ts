@@ -5,11 +5,15 @@ import { samplesIn } from '../../../streams/model/strain.js';
 import { borrowFrame, FRAME_CONTENT_TYPE } from '../../../streams/model/wire.js';
 import { type Api, structureParams as params, type Routes } from './routes.js';
 
+const opening = z.string().max(200).describe('A hash of its channels and first row.');
+
 const placement = z.strictObject({
   digest: z.string().min(1).max(200).describe("A hash of the file's content."),
   durationMs: z.number().min(0).max(LIMITS.timeMs),
   followingMs: z.number().min(0).max(LIMITS.timeMs).optional().describe('How much more data follows it.'),
   startMs: z.number().min(-LIMITS.timeMs).optional().describe('Where to place it, if it has not been placed before.'),
+  bytes: z.int().min(0).optional().describe('The length of its text.'),
+  opening: opening.optional(),
 });
 
 export const ingestRoutes: Routes = (api, { ingest, views }) => {
@@ -55,6 +59,15 @@ export const ingestRoutes: Routes = (api, { ingest, views }) => {
       await ingest.flush(id);
       return {};
     },
+  );
+
+  api.get(
+    '/structures/:id/placements',
+    {
+      config: data.config,
+      schema: { summary: 'The placed files that begin alike', params, querystring: z.object({ opening }) },
+    },
+    async ({ params: { id }, query }) => ({ files: await ingest.placedLike(id, query.opening) }),
   );
 
   api.post(

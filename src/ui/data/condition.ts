@@ -1,3 +1,4 @@
+import { naturalOrder } from '../../../streams/model/text.js';
 import { STATUS_STANDINGS, type Standing } from '../../present/badge.js';
 import { duration, isKnown, NONE } from '../../present/format.js';
 import { isStale } from '../../present/freshness.js';
@@ -48,7 +49,7 @@ export function worstFirst(summaries: Iterable<StructureSummary>): StructureSumm
     (a, b) =>
       a.rank - b.rank ||
       Math.sign(b.summary.unacknowledgedAlerts) - Math.sign(a.summary.unacknowledgedAlerts) ||
-      NAME_ORDER.compare(nameOf(a.summary), nameOf(b.summary)),
+      naturalOrder(nameOf(a.summary), nameOf(b.summary)),
   );
   return ranked.map(({ summary }) => summary);
 }
@@ -57,7 +58,6 @@ export function nameOf({ id, name }: StructureSummary): string {
   return name || id;
 }
 
-const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 const RANKS = ['change', 'critical', 'warning', 'stale', 'unknown', 'info', 'no-change'];
 
 function rankOf(summary: StructureSummary): number {

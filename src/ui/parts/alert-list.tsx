@@ -27,7 +27,7 @@ export function StructureLink({ id }: { id: string }): VNode {
 }
 
 /** The view that shows why an alert was raised. */
-export function evidenceLink({ structure, kind, channel }: Alert): string {
+export function evidenceLink({ structure, kind, channel, fault }: Alert): string {
   const tabs: Partial<Record<Alert['kind'], string>> = {
     crack: 'cracks',
     deflection: 'deflection',
@@ -36,7 +36,8 @@ export function evidenceLink({ structure, kind, channel }: Alert): string {
     overload: 'fatigue',
     'fatigue-life': 'fatigue',
   };
-  return linkTo(['structures', structure, tabs[kind] ?? 'overview'], { gauge: channel });
+  const tab = fault === 'follows-reach' ? 'fatigue' : (tabs[kind] ?? 'overview');
+  return linkTo(['structures', structure, tab], { gauge: channel });
 }
 
 export function AlertList({ alerts, size }: { alerts: Alert[]; size: number }): VNode {

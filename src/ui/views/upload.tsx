@@ -1,13 +1,14 @@
 import type { TargetedSubmitEvent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { naturalOrder } from '../../../streams/model/text.js';
 import { counted } from '../../present/format.js';
 import { fleet } from '../data/live.js';
 import { command } from '../data/resource.js';
 import { linkTo, withQuery } from '../data/route.js';
-import { Field, submitted, useTask } from '../parts/controls.js';
+import { Field, Select, submitted, useTask } from '../parts/controls.js';
 import { Problem } from '../parts/layout.js';
 
-const NATURAL_ORDER = new Intl.Collator('en', { numeric: true });
+const FROM_THE_FILE = ['', 'As the file shows'] as const;
 
 /** Sends logger files, one after another, and shows what the service made of each. */
 export function Upload(): VNode {
@@ -16,13 +17,15 @@ export function Upload(): VNode {
   const { busy, error, run } = useTask();
 
   const submit = (event: TargetedSubmitEvent<HTMLFormElement>): Promise<void> => {
-    const { structure, ...flags } = submitted(event);
+    const { structure, start, ...flags } = submitted(event);
     // An empty fleet shows this form, and must go on showing it once it has a structure.
     location.hash = linkTo(['add']);
     return run(async () => {
       const lines = new Set<string>();
-      for (const file of files.toSorted((a, b) => NATURAL_ORDER.compare(a.name, b.name))) {
-        const path = withQuery(`/structures/${structure}/uploads`, { ...flags, name: file.name });
+      for (const [index, file] of files.toSorted((a, b) => naturalOrder(a.name, b.name)).entries()) {
+        // Later files follow the first.
+        const query = { ...flags, name: file.name, start: index === 0 ? start : undefined };
+        const path = withQuery(`/structures/${structure}/uploads`, query);
         const { notes, warnings } = await command<{ notes: string[]; warnings: string[] }>('POST', path, file);
         for (const line of [...notes, ...warnings]) lines.add(line);
         setSent({ structure, lines: [...lines] });
@@ -58,6 +61,11 @@ export function Upload(): VNode {
           <Field label="Unit" name="unit" hint="For columns with none: ue, mm/m or m/m" />
           <Field label="Rate (Hz)" name="rate" hint="For files with no time column" inputMode="decimal" />
           <Field label="Time zone" name="timezone" hint="For local times, such as Europe/Berlin" />
+          <Field label="Time column" name="timeColumn" hint="Its name, if it is not found" />
+          <Field label="Start" name="start" hint="For files with no dates, such as 2026-05-01T12:00Z" />
+          <Field label="Encoding" name="encoding" hint="If not UTF-8, such as windows-1252" />
+          <Select label="Decimal mark" name="decimal" options={[FROM_THE_FILE, 'point', 'comma']} />
+          <Select label="Date order" name="dateOrder" options={[FROM_THE_FILE, 'dmy', 'mdy', 'ymd']} />
         </div>
       </details>
       <Problem message={error} />

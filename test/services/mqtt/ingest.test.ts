@@ -3,14 +3,13 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { freePort } from '../../../scripts/services/server.js';
-import { startMqttIngest } from '../../../src/adapters/mqtt/ingest.js';
+import { type MqttStore, startMqttIngest } from '../../../src/adapters/mqtt/ingest.js';
 import { mqttConfig } from '../../../src/config/mqtt.js';
-import type { Ingest } from '../../../src/runtime/ingest.js';
 import { encodeFrame } from '../../../streams/model/wire.js';
 import { selfSigned } from '../../support/certificate.js';
 import { withSamples } from '../../support/logger-files.js';
 import { startMosquitto } from '../../support/mosquitto.js';
-import { scratchFolder, startService, until } from '../../support/service.js';
+import { ADMIN_TOKEN, scratchFolder, startService, until } from '../../support/service.js';
 
 const START_MS = Date.UTC(2024, 5, 1);
 const second = (i: number) =>
@@ -27,24 +26,24 @@ const configFor = (clientId: string) => ({
   ],
 });
 
-function connectIngest(config: object, store: Partial<Ingest>) {
+function connectIngest(config: object, store: Partial<MqttStore>) {
   const log: string[] = [];
   const ingest = startMqttIngest(
     mqttConfig.parse(config),
-    store as Ingest,
+    store as MqttStore,
     pino({}, { write: (line) => log.push(line) }),
   );
   onTestFinished(() => ingest.stop());
   return { ...ingest, log };
 }
 
-async function startIngest(clientId: string, store: Partial<Ingest>, config = {}) {
+async function startIngest(clientId: string, store: Partial<MqttStore>, config = {}) {
   const ingest = connectIngest({ ...configFor(clientId), ...config }, store);
   await until(ingest.isReady);
   return ingest;
 }
 
-const storingIn = (stored: number[]): Partial<Ingest> => ({
+const storingIn = (stored: number[]): Partial<MqttStore> => ({
   strain: async (_, frame) => void stored.push(frame.values[0]),
 });
 
@@ -65,6 +64,8 @@ it('takes JSON and binary frames past bad messages, and what was published while
   await publish('site/pier/strain', Buffer.from(encodeFrame(frame)));
   await withSamples(service, 'pier', 4);
   expect(service.output()).toContain('MQTT message refused: startTime');
+  const metrics = () => fetch(`${service.url}/metrics`, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } });
+  await until(async () => (await (await metrics()).text()).includes('spanwatch_dead_letters_total{stage="mqtt"} 2'));
 
   const publishing = (async () => {
     for (let i = 2; i < 200; i++) await publish('site/pier/strain', second(i));
@@ -134,6 +135,19 @@ it('works over TLS with a password, and gives that password to no broker that it
   const stored: number[] = [];
   await startIngest('tls', storingIn(stored), config);
   for (let i = 0; i < 50; i++) await secure.publish('tls/pier/strain', second(i));
+  await until(() => stored.includes(49));
+  expect(stored).toEqual([...Array(50).keys()]);
+});
+
+it.each(['ws', 'wss'])('works over %s, and acknowledges what it stored', async (scheme) => {
+  const [port, own] = await Promise.all([freePort(), selfSigned(scratchFolder(), 'broker')]);
+  const tls = scheme === 'wss' ? [`certfile ${own.certFile}`, `keyfile ${own.keyFile}`] : [];
+  const web = await startMosquitto([`listener ${port} 127.0.0.1`, 'protocol websockets', 'socket_domain ipv4', ...tls]);
+  onTestFinished(web.stop);
+  const stored: number[] = [];
+  await startIngest(scheme, storingIn(stored), { url: `${scheme}://127.0.0.1:${port}`, caFile: own.certFile });
+  // The broker keeps only 20 messages in flight.
+  for (let i = 0; i < 50; i++) await web.publish(`${scheme}/pier/strain`, second(i));
   await until(() => stored.includes(49));
   expect(stored).toEqual([...Array(50).keys()]);
 });

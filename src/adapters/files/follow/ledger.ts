@@ -1,20 +1,16 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { deriveId } from '../../../../streams/model/ids.js';
 import { InputError } from '../../../../streams/model/input-error.js';
-import { uncompressed } from '../bytes.js';
-import { fileChunks } from '../read.js';
 import type { Source } from '../survey.js';
+import { longestPrefix, openingOf } from '../versions.js';
 
 const VERSION = 1;
 /** A file that drops out of the ledger is sent again after a restart, which the service ignores. */
 const MOST_ENTRIES = 5000;
 
 const entrySchema = z.object({
-  /** Stands for the file's channels and first row. */
   opening: z.string(),
   /** The length and SHA-256 of the text that was read. */
   bytes: z.number(),
@@ -58,7 +54,7 @@ export class Ledger {
 
   /** The entry of a file that starts with what was read before, or else a new one. */
   async entryFor(source: Source): Promise<{ entry: Entry; hasGrown: boolean }> {
-    const opening = deriveId(...source.channels, ...source.opening.map(([first]) => String(first)));
+    const opening = openingOf(source);
     const known = await longestPrefix(
       source.path,
       this.entries.filter((entry) => entry.opening === opening && entry.bytes > 0),
@@ -78,23 +74,4 @@ export class Ledger {
     await rename(`${this.path}.new`, this.path);
     this.saved = text;
   }
-}
-
-async function longestPrefix(path: string, entries: Entry[]): Promise<{ entry: Entry; hasGrown: boolean } | undefined> {
-  if (entries.length === 0) return undefined;
-  const hash = createHash('sha256');
-  let length = 0;
-  let found: Entry | undefined;
-  for await (const chunk of uncompressed(fileChunks(path))) {
-    for (const entry of entries.filter(({ bytes }) => bytes > length && bytes <= length + chunk.length)) {
-      const digest = hash
-        .copy()
-        .update(chunk.subarray(0, entry.bytes - length))
-        .digest('hex');
-      if (digest === entry.digest && entry.bytes > (found?.bytes ?? 0)) found = entry;
-    }
-    hash.update(chunk);
-    length += chunk.length;
-  }
-  return found && { entry: found, hasGrown: length > found.bytes };
 }

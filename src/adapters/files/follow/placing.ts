@@ -1,5 +1,5 @@
 import { RECORD_GAP_MS } from '../../../../streams/model/strain.js';
-import { type Delivery, type Measured, measure, totalMs } from '../deliver.js';
+import { type Delivery, type Measured, measure, placeFile, totalMs } from '../deliver.js';
 import { carriesOn, isRestartOf } from '../records.js';
 import type { Tail } from './tail.js';
 
@@ -26,10 +26,9 @@ export class TailPlacer {
     const measured = this.waiting.get(tail);
     if (measured) {
       this.waiting.delete(tail);
-      const { digest, bytes, durationMs } = measured;
+      const { digest, bytes } = measured;
       const followingMs = totalMs(this.waiting.values());
-      const placement = { digest, durationMs, followingMs, startMs: this.startOf(tail) };
-      const startMs = await this.delivery.ingest.place(this.delivery.structure, placement);
+      const startMs = await placeFile(source, { ...measured, followingMs, startMs: this.startOf(tail) }, this.delivery);
       Object.assign(entry, { digest, bytes, placed: { digest, shiftMs: startMs - source.startMs } });
     }
     this.last = tail;
@@ -39,8 +38,11 @@ export class TailPlacer {
   async reportLength({ source, entry }: Tail, final: boolean): Promise<void> {
     if (!entry.placed || entry.endMs === undefined) return;
     const startMs = source.startMs + entry.placed.shiftMs;
-    const digest = final ? entry.digest : entry.placed.digest;
-    await this.delivery.ingest.place(this.delivery.structure, { digest, startMs, durationMs: entry.endMs - startMs });
+    const version = final
+      ? { digest: entry.digest, bytes: entry.bytes, opening: entry.opening }
+      : { digest: entry.placed.digest };
+    const { ingest, structure } = this.delivery;
+    await ingest.place(structure, { ...version, startMs, durationMs: entry.endMs - startMs });
   }
 
   private startOf({ source }: Tail): number | undefined {
