@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { type Remote, releaseProxy, transfer, wrap } from 'comlink';
 import nodeEndpoint from 'comlink/dist/umd/node-adapter.js';
@@ -9,16 +10,27 @@ import type { RunnerPool, ThreadedStage } from '../runtime/workers.js';
 
 const THREAD_SCRIPT = new URL('./stage-thread.js', import.meta.url);
 
+/** Each thread costs some 60 MB, so a larger machine is better filled with more workers. */
+const STRAIN_THREADS = Math.min(2, availableParallelism());
+
 /**
- * One thread for a stage of every partition. If it dies or hangs, its runners fail, and their workers
- * start again from their checkpoints in a new one.
+ * Shares a stage's partitions among threads. If one dies or hangs, its runners fail, and their workers start again from
+ * their checkpoints in a new one.
  */
 export function openStagePool(stage: ThreadedStage, script = THREAD_SCRIPT): RunnerPool {
-  let current = new RunnerThread(stage, script);
+  const mostThreads = stage === 'strain' ? STRAIN_THREADS : 1;
+  let threads = [new RunnerThread(stage, script)];
+  const leastBusy = (): RunnerThread => {
+    threads = threads.filter(({ ended }) => !ended);
+    if (threads.length < mostThreads && threads.every(({ runners }) => runners > 0)) {
+      threads.push(new RunnerThread(stage, script));
+    }
+    return threads.reduce((a, b) => (b.runners < a.runners ? b : a));
+  };
   return {
     open: async () => {
-      if (current.ended) current = new RunnerThread(stage, script);
-      const thread = current;
+      const thread = leastBusy();
+      thread.runners++;
       const runner = await thread.open();
       return {
         restore: (...args) => thread.answer(runner.restore(...args)),
@@ -26,10 +38,14 @@ export function openStagePool(stage: ThreadedStage, script = THREAD_SCRIPT): Run
         reports: (...args) => thread.answer(runner.reports(...args)),
         snapshot: () => thread.answer(runner.snapshot()),
         fingerprints: () => thread.answer(runner.fingerprints()),
-        release: () => runner[releaseProxy](),
+        release: () => {
+          thread.runners--;
+          runner[releaseProxy]();
+        },
       };
     },
-    close: () => current.end(new Unavailable('The service is stopping.')),
+    close: async () =>
+      void (await Promise.all(threads.map((thread) => thread.end(new Unavailable('The service is stopping.'))))),
   };
 }
 
@@ -48,6 +64,7 @@ function movable(records: LogRecord[]): LogRecord[] {
 }
 
 class RunnerThread {
+  runners = 0;
   private readonly worker: Worker;
   private readonly openRunner: () => Promise<unknown>;
   /** Fails a call that has not been answered. */
