@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { type Logger, pino } from 'pino';
 import { InputError } from '../../streams/model/input-error.js';
 import { send } from '../adapters/delivery/index.js';
@@ -31,6 +32,8 @@ interface LaunchOptions {
 
 /** Starts everything that a config asks for, and resolves once it is listening. */
 export async function launch(config: Config, options: LaunchOptions = {}): Promise<Launched> {
+  // On a large machine V8 lets a heap grow to four times what is live, which would be most of a worker's memory.
+  setFlagsFromString('--heap-growing-percent=50');
   const logger = pino({ level: config.logLevel }, process.stderr);
   const stores = await openStores(config, logger);
   const { adminToken = adminTokenFor(config, stores), extraRoutes = [] } = options;

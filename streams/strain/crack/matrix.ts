@@ -11,7 +11,7 @@ export function dot(a: Float64Array, aStart: number, b: Float64Array, bStart: nu
   return even + odd + (i < length ? a[aStart + i] * b[bStart + i] : 0);
 }
 
-/** The dot products of one row of `a` with the first `count` rows of `b`. */
+/** The dot products of one row of `a` with the first `count` rows of `b`, three at a time. */
 export function dotRows(
   a: Float64Array,
   row: number,
@@ -21,7 +21,21 @@ export function dotRows(
   into: Float64Array,
   at: number,
 ): void {
-  for (let next = 0; next < count; next++) into[at + next] = dot(a, row * length, b, next * length, length);
+  const twice = 2 * length;
+  let next = 0;
+  for (; next + 2 < count; next += 3) {
+    let first = 0;
+    let second = 0;
+    let third = 0;
+    for (let i = row * length, j = next * length, end = i + length; i < end; i++, j++) {
+      const value = a[i];
+      first += value * b[j];
+      second += value * b[(j + length) | 0];
+      third += value * b[(j + twice) | 0];
+    }
+    putThree(into, at + next, first, second, third);
+  }
+  for (; next < count; next++) into[at + next] = dot(a, row * length, b, next * length, length);
 }
 
 /**
@@ -138,6 +152,10 @@ export function solve(lower: Float64Array, solution: Float64Array, size: number)
     solution[a] /= lower[a * size + a];
     for (let b = 0; b < a; b++) solution[b] -= lower[a * size + b] * solution[a];
   }
+}
+
+export function isAscending(numbers: readonly number[]): boolean {
+  return numbers.every((number, at) => at === 0 || number > numbers[at - 1]);
 }
 
 export function sumOf<Item>(items: readonly Item[], value: (item: Item) => number): number {

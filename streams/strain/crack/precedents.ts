@@ -122,7 +122,7 @@ export function predict(precedents: Precedents, query: Query, place: number, wit
     for (let k = 0; k < size; k++) directions[i * size + k] = precedents.rows[start + k] * isReference[k] * scale;
     directions[i * size + place] = 0;
     readings[i] = reading * scale;
-    targets[i] = dot(directions, i * size, query.values, 0, size) / length;
+    targets[i] = ((query.products[rows[i]] - isReference[place] * reading * query.values[place]) * scale) / length;
     dotRows(directions, i, directions, i + 1, size, system, i * count);
     system[i * count + i] += RIDGE + CURVATURE * angles[i];
   }

@@ -1,5 +1,5 @@
 import { lender } from '../../model/lender.js';
-import { dotAllRows, sumOf } from './matrix.js';
+import { dotAllRows, isAscending, sumOf } from './matrix.js';
 import { largest, type Swing } from './swings.js';
 
 /** All that the detector keeps of a stretch of time: sums of products between the gauges that were sound throughout. */
@@ -50,7 +50,7 @@ export function segmentOf(fromMs: number, toMs: number, gauges: number[], values
   }
   const slowLoad = slowSquares / size;
   const asGiven = asOneBlock({ fromMs, toMs, gauges, products, rows, load: 0, loadSquares: 0, slowLoad });
-  if (gauges.every((gauge, at) => at === 0 || gauge > gauges[at - 1])) return asGiven;
+  if (isAscending(gauges)) return asGiven;
   return restrict(
     asGiven,
     gauges.toSorted((a, b) => a - b),

@@ -1,3 +1,5 @@
+import { isAscending } from './matrix.js';
+
 /**
  * The difference between the two windows of a block, or of just before it, whose means lie furthest apart, in
  * microstrain for each gauge. It is taken before the band-pass, which smears a load over the places where it has been.
@@ -38,7 +40,7 @@ export function swingOf({ gauges, windows }: Levels, slow: boolean): Swing {
     }
   }
   const swing = new Float32Array(gauges.length);
-  const inOrder = gauges.every((gauge, k) => k === 0 || gauge > gauges[k - 1]);
+  const inOrder = isAscending(gauges);
   const ascending = inOrder ? gauges : gauges.toSorted((a, b) => a - b);
   for (let k = 0; k < swing.length; k++) swing[inOrder ? k : ascending.indexOf(gauges[k])] = to[k] - from[k];
   return swing;
