@@ -51,6 +51,8 @@ const command = z.discriminatedUnion('type', [
   }),
 ]);
 
+const anyObject = z.looseObject({});
+
 /** Marks a MessagePack input. No JSON text or frame starts with this byte. */
 const PACKED = 0xc1;
 
@@ -82,7 +84,7 @@ export function decodeAlertingInput(bytes: Uint8Array): Input {
 /** JSON with no `type` is data, in the form that the HTTP API takes. */
 function decodeInput(bytes: Uint8Array, decodeData: (json: object) => Input): Input {
   if (bytes[0] === PACKED) return decodePacked(bytes.subarray(1));
-  const json = parseInput(z.looseObject({}), parseJson(bytes));
+  const json = parseInput(anyObject, parseJson(bytes));
   if (!('type' in json)) return decodeData(json);
   // A later version stops the partition, which another producer's own `type` and `version` must not do.
   const isOurs = command.options.some(({ shape }) => shape.type.value === json.type);

@@ -108,8 +108,11 @@ const details = new WeakMap<StructureSettings, Map<string, Detail>>();
 export function detailOf(settings: StructureSettings, channel: string): Detail {
   const known = details.get(settings) ?? new Map<string, Detail>();
   if (known.size === 0) details.set(settings, known);
-  const detail = known.get(channel) ?? workOutDetail(settings, channel);
-  known.set(channel, detail);
+  let detail = known.get(channel);
+  if (!detail) {
+    detail = workOutDetail(settings, channel);
+    known.set(channel, detail);
+  }
   return detail;
 }
 

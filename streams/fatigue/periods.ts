@@ -23,7 +23,8 @@ export interface Period {
 
 /** The period that holds `timeMs`. Starting a new day folds old days into months and old months into years. */
 export function periodAt(periods: Period[], timeMs: number): Period {
-  const index = periods.findLastIndex((period) => period.startMs <= timeMs);
+  let index = periods.length - 1;
+  while (index >= 0 && periods[index].startMs > timeMs) index--;
   if (index >= 0 && timeMs < periods[index].endMs) return periods[index];
   const startMs = Math.floor(timeMs / DAY_MS) * DAY_MS;
   const day = {

@@ -54,8 +54,11 @@ export function countExactly(state: FatigueState): void {
 export function trackFatigue(state: FatigueState, window: ScreenedWindow, context: DetectorContext, lane: Lane): void {
   const { settings } = context;
   for (const series of window.series) {
-    const gauge = state.gauges.get(series.channel) ?? createGaugeFatigue(series.startMs, state.exact);
-    state.gauges.set(series.channel, gauge);
+    let gauge = state.gauges.get(series.channel);
+    if (!gauge) {
+      gauge = createGaugeFatigue(series.startMs, state.exact);
+      state.gauges.set(series.channel, gauge);
+    }
     trackGauge(gauge, series, settings, lane);
   }
   const signal = settings.crane && loadSignal(window, settings.crane, settings.loadChannel !== undefined);

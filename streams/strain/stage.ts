@@ -67,11 +67,13 @@ function arrange(state: StrainState): Step {
 function screen(state: StrainState): Step {
   return handle<StrainState, StrainMessage>(state, {
     window: ({ settings, lanes }, { lane, window: raw }, emit) => {
-      const gauges = { ...raw, series: raw.series.filter(({ channel }) => isGauge(settings, channel)) };
+      const { startMs, endMs, continues } = raw;
+      const series = raw.series.filter(({ channel }) => isGauge(settings, channel));
+      const load = raw.series.find(({ channel }) => channel === settings.loadChannel);
+      const gauges = { startMs, endMs, continues, series, load };
       // Backfill is screened too, but its faults are in the past and need no visit.
       const screened = screenWindow(lanes[lane].health, gauges, contextOf(state, lane === 'live' ? emit : () => {}));
-      const load = raw.series.find(({ channel }) => channel === settings.loadChannel);
-      emit({ type: 'screened', lane, window: { ...screened, load }, raw: { ...gauges, load }, all: raw });
+      emit({ type: 'screened', lane, window: screened, raw: gauges, all: raw });
     },
   });
 }

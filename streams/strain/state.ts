@@ -34,9 +34,11 @@ export interface StrainState extends StageState {
   crack: CrackState;
 }
 
-export function createStrainState(base: StageState): StrainState {
+export function createStrainState({ structure, settings, settingsRevision }: StageState): StrainState {
   return {
-    ...base,
+    structure,
+    settings,
+    settingsRevision,
     uptime: { elapsedMs: 0, nowMs: 0 },
     silence: createSilenceState(),
     admit: createAdmitState(),

@@ -31,7 +31,7 @@ export function remember(recent: Span[], segment: Segment, loadings: number): vo
 }
 
 export function horizonOf(spans: Span[]): Horizon {
-  return { ...join(spans, merge), spans };
+  return { spans, ...join(spans, merge) };
 }
 
 /** The shortest run of latest spans with at least `steps` steps, or all of them. */

@@ -78,7 +78,7 @@ export function inquire(scene: Scene, horizon: Horizon, suspects: number[] = [])
     const track = { ...reading, channel: channels[reading.place], change, margin, points, matched, byPrecedents };
     return { ...track, ...decide(scene, track, margin) };
   });
-  return { ...scene, horizon, explanation, movers, suspects };
+  return { baseline, channels, known, recent: scene.recent, settings, horizon, explanation, movers, suspects };
 }
 
 /** Precedents are asked about weak gauges, and for a second opinion before a first finding. */

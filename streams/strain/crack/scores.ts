@@ -69,7 +69,7 @@ function scoreAnew(state: CrackState, watch: Watch, settings: StructureSettings)
     const separation = separate(baseline.heldOut[place].points, points, reading.margin);
     // At a blind spot the ratio to the partner means nothing, and would only alarm a reader.
     const change = reading.margin <= MAX_MARGIN ? reading.change : undefined;
-    const virtual = { ...separation, points };
+    const virtual = { points, ...separation };
     return {
       place,
       channel,

@@ -49,7 +49,17 @@ export function segmentOf(fromMs: number, toMs: number, gauges: number[], values
     for (let b = 0; b <= a; b++) products[next++] = square[a * size + b] - centring * sums[a] * sums[b];
   }
   const slowLoad = slowSquares / size;
-  const asGiven = asOneBlock({ fromMs, toMs, gauges, products, rows, load: 0, loadSquares: 0, slowLoad });
+  const asGiven = asOneBlock({
+    fromMs,
+    toMs,
+    gauges,
+    products,
+    rows,
+    load: 0,
+    loadSquares: 0,
+    slowLoad,
+    swings: undefined,
+  });
   if (isAscending(gauges)) return asGiven;
   return restrict(
     asGiven,
@@ -126,6 +136,7 @@ export function merge(segments: readonly Segment[]): Segment {
     load: 0,
     loadSquares: 0,
     slowLoad: 0,
+    swings: undefined,
   };
   for (const segment of segments) {
     addInto(products, restrict(segment, gauges).products);

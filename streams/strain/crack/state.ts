@@ -64,8 +64,17 @@ export function createCrackState(): CrackState {
 export function startWatch(state: CrackState, baseline: Baseline, archive: Segment[] = []): Watch {
   state.version++;
   const { steps = { familiar: 0, judged: 0, doubted: 0 }, lastJudgedMs } = state.phase.watch ?? {};
-  const fresh = { recent: [], doubt: 0, behind: false, newRecord: false, scoredMs: state.latestMs };
-  const watch = { ...fresh, baseline, steps, lastJudgedMs, archive };
+  const watch = {
+    baseline,
+    recent: [],
+    steps,
+    doubt: 0,
+    lastJudgedMs,
+    behind: false,
+    newRecord: false,
+    archive,
+    scoredMs: state.latestMs,
+  };
   state.phase = { watch };
   return watch;
 }

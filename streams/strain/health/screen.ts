@@ -96,14 +96,18 @@ function screenGauge(
     if (!gauge.setAside) learnHabits(gauge, peers.loaded);
   }
   if (!gauge.setAside) return series;
-  return { ...series, fault: gauge.setAside };
+  return { fault: gauge.setAside, ...series };
 }
 
 /**
  * Judges each gauge against the others in the same window and against its own past, so it needs no baseline.
  * Healthy series are passed on as they are, and the input is never changed.
  */
-export function screenWindow(state: HealthState, window: StrainWindow, context: DetectorContext): ScreenedWindow {
+export function screenWindow(
+  state: HealthState,
+  window: StrainWindow & Pick<ScreenedWindow, 'load'>,
+  context: DetectorContext,
+): ScreenedWindow {
   const observed = window.series.map((series) => observe(state, series, window.continues));
   const trusted = trustedGauges(observed);
   repairAll(observed, trusted);
