@@ -30,6 +30,11 @@ export interface StageWorkerOptions {
   onClosed(): void;
 }
 
+/** The partitions of one process must not all checkpoint at once, or alerts wait behind them. */
+function unevenlyAfter(spacingMs: number): number {
+  return Date.now() + spacingMs * (0.75 + Math.random() / 2);
+}
+
 /**
  * The one loop: restore, read, process, deliver, checkpoint. Outputs are durable before the checkpoint that follows
  * them, so a crash can repeat an output but never lose one.
@@ -46,7 +51,7 @@ export class StageWorker implements PartitionWorker {
   private lag = 0;
   private nextOffset = 0;
   private committedOffset = 0;
-  private nextCheckpointMs = Date.now() + CHECKPOINT_MS;
+  private nextCheckpointMs = unevenlyAfter(CHECKPOINT_MS);
   private nextReportsMs = 0;
   private closed = false;
 
@@ -157,8 +162,7 @@ export class StageWorker implements PartitionWorker {
         throw error;
       }
       this.committedOffset = this.nextOffset;
-      // Uneven, so that the partitions of one process do not all checkpoint at once.
-      this.nextCheckpointMs = Date.now() + spacingMs * (0.75 + Math.random() / 2);
+      this.nextCheckpointMs = unevenlyAfter(spacingMs);
     }
   }
 
