@@ -1,3 +1,4 @@
+import { sameChannels } from '../model/loggers.js';
 import type { ScreenedWindow } from '../model/screened.js';
 import type { Series } from '../model/strain.js';
 
@@ -111,7 +112,7 @@ function averageCells(series: Series, grid: Grid, target: Float64Array, offset: 
   const [start, samples] = [Math.round(origin), Math.round(width)];
   const aligned = Math.abs(origin - start) + grid.cells * Math.abs(width - samples) < ROUNDING;
   if (aligned && start >= 0 && start + grid.cells * samples <= values.length) {
-    return averageWholeSamples(values.subarray(start), samples, target.subarray(offset, offset + grid.cells));
+    return averageWholeSamples(values, start, samples, target, offset, offset + grid.cells);
   }
   let empty = 0;
   for (let cell = 0; cell < grid.cells; cell++) {
@@ -131,11 +132,18 @@ function averageCells(series: Series, grid: Grid, target: Float64Array, offset: 
 }
 
 /** The same for a logger whose samples line up with the grid, as the only logger's always do. This is the hot loop. */
-function averageWholeSamples(values: Float64Array, samples: number, means: Float64Array): number {
+function averageWholeSamples(
+  values: Float64Array,
+  start: number,
+  samples: number,
+  means: Float64Array,
+  from: number,
+  to: number,
+): number {
   const scale = 1 / samples;
   let empty = 0;
-  for (let cell = 0, i = 0; cell < means.length; cell++) {
-    const end = i + samples;
+  for (let cell = from, i = start | 0; cell < to; cell++) {
+    const end = (i + samples) | 0;
     let sum = 0;
     // Five at a time, which divides a cell at the usual rates.
     for (; i + 4 < end; i += 5) sum += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]) + values[i + 4];
@@ -173,7 +181,7 @@ function withoutIncompleteRows(values: Float64Array, rows: number): Float64Array
 
 /** When a gauge joins, every filter restarts: one that restarted alone would lag the others and look changed. */
 function alignTrends(state: NormaliseState, channels: string[], values: Float64Array, rows: number): void {
-  if (channels.length === state.channels.length && channels.every((name, c) => name === state.channels[c])) return;
+  if (sameChannels(channels, state.channels)) return;
   const previous = channels.map((name) => state.channels.indexOf(name));
   const restart = previous.includes(-1);
   const trends = new Float64Array(2 * channels.length);
@@ -185,15 +193,16 @@ function alignTrends(state: NormaliseState, channels: string[], values: Float64A
 }
 
 function removeTrends(trends: Float64Array, values: Float64Array, rows: number, rate: number): void {
+  const kept = 1 - rate;
   for (let c = 0; 2 * c < trends.length; c++) {
     let level = trends[2 * c];
     let ramp = trends[2 * c + 1];
     for (let i = c * rows; i < (c + 1) * rows; i++) {
-      const once = values[i] - level;
-      const twice = once - ramp;
-      level += rate * once;
-      ramp += rate * twice;
-      values[i] = twice;
+      const value = values[i];
+      const once = value - level;
+      values[i] = once - ramp;
+      level = kept * level + rate * value;
+      ramp = kept * ramp + rate * once;
     }
     trends[2 * c] = level;
     trends[2 * c + 1] = ramp;

@@ -1,3 +1,4 @@
+import { lender } from '../../model/lender.js';
 import type { Baseline } from './baseline.js';
 import { dot, dotRows, solve, sumOf } from './matrix.js';
 import { MAX_GAUGES_WITH_SWINGS, type Swing, sizeOf } from './swings.js';
@@ -57,6 +58,7 @@ const LEAST_SQUARES_SHARE = 0.04;
 const LEAST_SIZE_SHARE = 0.15;
 const LARGE_QUANTILE = 0.9;
 
+const borrowProducts = lender(Float64Array);
 /** Working memory of `predict`. */
 const directions = new Float64Array(NEIGHBOURS * MAX_GAUGES_WITH_SWINGS);
 const system = new Float64Array(NEIGHBOURS * NEIGHBOURS);
@@ -90,19 +92,24 @@ export function collectPrecedents({ folds, gauges }: Baseline, leftOut: number[]
 /** A new swing as a query, unless it is too small. `at` says where it holds each gauge, or -1 for one that it lacks. */
 export function queryOfSwing(precedents: Precedents, swing: Swing, at: number[]): Query | undefined {
   const values = precedents.scales.map((scale, place) => (at[place] < 0 ? 0 : scale * swing[at[place]]));
-  return sizeOf(values) > precedents.leastSize ? queryOf(precedents, new Float64Array(values)) : undefined;
+  return sizeOf(values) > precedents.leastSize
+    ? queryOf(precedents, new Float64Array(values), new Float64Array(precedents.folds.length))
+    : undefined;
 }
 
-/** One of the precedents as a query. */
+/** One of the precedents as a query, which lasts until the next call. */
 export function queryOfRow(precedents: Precedents, row: number): Query {
   const size = precedents.scales.length;
-  return queryOf(precedents, precedents.rows.subarray(row * size, (row + 1) * size));
+  return queryOf(
+    precedents,
+    precedents.rows.subarray(row * size, (row + 1) * size),
+    borrowProducts(precedents.folds.length),
+  );
 }
 
-function queryOf({ rows, folds, isReference }: Precedents, values: Float64Array): Query {
+function queryOf({ rows, folds, isReference }: Precedents, values: Float64Array, products: Float64Array): Query {
   const size = values.length;
   for (let k = 0; k < size; k++) directions[k] = values[k] * isReference[k];
-  const products = new Float64Array(folds.length);
   dotRows(directions, 0, rows, folds.length, size, products, 0);
   return { values, squares: dot(directions, 0, directions, 0, size), products };
 }
