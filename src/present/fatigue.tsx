@@ -92,7 +92,8 @@ export function CraneDuty({ crane }: { crane: CraneReport }): VNode {
       {crane.unweighedSinceMs !== undefined && (
         <p>
           <Badge tone="warning" label="Not weighing" /> No lift has been weighed since {instant(crane.unweighedSinceMs)}
-          , because the gauges cannot tell load from reach. An overload would not be seen.
+          , because the gauges cannot tell load from reach. An overload would not be seen, and the loads below are in
+          doubt.
         </p>
       )}
       <Facts

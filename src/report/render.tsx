@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
+import { categoryOf } from '../../streams/alerts/policy.js';
 import { Badge, SimulatedTag, STATUS_STANDINGS } from '../present/badge.js';
-import { instant } from '../present/format.js';
+import { counted, instant } from '../present/format.js';
 import { SHARED_STYLE } from '../present/style.js';
 import { Facts } from '../present/table.js';
 import { VERSION } from '../version.js';
@@ -47,6 +48,7 @@ function Report({ content }: { content: ReportContent }): VNode {
             <p class={`verdict ${STATUS_STANDINGS[status].tone}`}>
               <Badge {...STATUS_STANDINGS[status]} /> {VERDICTS[status]} {reason}
             </p>
+            {status !== 'change' && <OtherFindings {...content} />}
             <Facts
               facts={[
                 ['Period', period],
@@ -85,6 +87,19 @@ function Report({ content }: { content: ReportContent }): VNode {
         </main>
       </body>
     </html>
+  );
+}
+
+/** An overload or a spent life changes no status, and must not hide behind a verdict of no change. */
+function OtherFindings({ findings }: ReportContent): VNode | null {
+  const standing = findings.filter(
+    ({ finding, alert }) => categoryOf(finding.kind) === 'structural' && (alert?.open ?? true),
+  );
+  if (standing.length === 0) return null;
+  return (
+    <p class="verdict warning">
+      <Badge tone="warning" label={counted(standing.length, 'finding')} /> on load or fatigue, listed below.
+    </p>
   );
 }
 

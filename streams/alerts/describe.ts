@@ -154,8 +154,8 @@ function describeLoadGauges({ channel }: LoadGaugesFinding, settings: StructureS
     title: "The crane's load gauges cannot tell load from reach",
     text:
       `The load weighed with ${gauge(channel, settings)} often grows while it hangs, as it does when it follows the ` +
-      'trolley. While that lasts no lift is weighed and no overload is reported. Use a load channel, or fit more ' +
-      'gauges to test lifts at different reaches.',
+      'trolley. While that lasts no lift is weighed and no overload is reported, and earlier overloads are in doubt. ' +
+      'Use a load channel, or fit more gauges to test lifts at different reaches.',
   };
 }
 

@@ -28,7 +28,7 @@ export function decide(state: DeflectionState, pass: ClassifiedPass, networks: N
   const explanation = explain({ ...pass, floorMm: settings.smallestDefectMm });
   const { defects, fault, suspects, detectableMm } = verdictOf(pass, explanation, state.suspects, settings);
   state.suspects = suspects;
-  if (pass.timeMs >= (state.curves?.timeMs ?? pass.timeMs)) state.curves = curvesOf(pass);
+  if (pass.timeMs >= (state.curves?.timeMs ?? pass.timeMs)) state.curves = curvesOf(pass, explanation.features);
 
   const sightings = defects.map((feature) => sightingOf(feature, pass));
   labelSightings(state, pass, sightings, networks);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createDeck } from '../../src/simulate/fog/index.js';
 import { createStrainSimulator } from '../../src/simulate/strain/index.js';
-import { folderOf, frameCsv, passCsv } from '../support/logger-files.js';
+import { folderOf, frameCsv, passCsv, table } from '../support/logger-files.js';
 import { runCli, scratchFolder } from '../support/service.js';
 
 async function reportOf(...args: string[]) {
@@ -50,4 +50,10 @@ test('a record that cannot be judged says so, and nothing in it reads as unchang
   const html = await reportOf('--rate', '1', folderOf({ 'short.txt': '-2\n1\n-3\n5\n' }));
   expect(html).toContain('The data does not allow a judgement');
   expect(html).not.toContain('No change');
+});
+
+test('a strain beyond its limit is named beside the verdict, which it does not change', async () => {
+  const config = join(folderOf({ 'config.yaml': 'defaults: { strainLimitMicrostrain: 50 }' }), 'config.yaml');
+  const record = folderOf({ 'a.csv': table('time,A', 200, (i) => `${i / 10},${(100 * Math.sin(i / 5)).toFixed(2)}`) });
+  expect(await reportOf('--config', config, record)).toMatch(/<header.*1 finding.*on load or fatigue.*<\/header>/s);
 });

@@ -3,6 +3,7 @@ import { setTimeout as sleep, setImmediate as yieldToLoop } from 'node:timers/pr
 import type { Database, RootDatabase } from 'lmdb';
 import type { Logger } from 'pino';
 import { DAY_MS, HOUR_MS } from '../../../streams/model/time.js';
+import { isBinaryFrame } from '../../../streams/model/wire.js';
 import {
   type Checkpoint,
   type Keeping,
@@ -25,6 +26,8 @@ import { writeDurably } from './write.js';
 const RETRY_MS = 2000;
 /** A backup appends from another process, which cannot wake this one's readers. */
 const POLL_MS = 500;
+/** Handing a batch to a stage's thread costs more than a second of strain does, so quick senders' frames go together. */
+const FRAME_SPACING_MS = 10;
 const EXPIRE_EVERY_MS = HOUR_MS;
 
 /** The embedded mode's log: every topic has one partition, which this process owns. */
@@ -75,6 +78,8 @@ export class LmdbLog implements Log {
         await worker.process(records, lag);
         backlog?.worked(records, lag);
         if (records.length > 0) problem = undefined;
+        const last = records.at(-1)?.value;
+        if (lag === 0 && last && isBinaryFrame(last)) await sleep(FRAME_SPACING_MS);
       }).catch((error) => {
         sound = false;
         fail(error);

@@ -18,9 +18,11 @@ export function Card({ title, hint, tools, children }: CardProps): VNode {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
     const element = body.current as HTMLElement;
-    const observer = new ResizeObserver(() => requestAnimationFrame(() => setWidth(element.clientWidth)));
+    // A moment with no room must not take away the children, and with them what was typed.
+    const measure = (): void => setWidth((last) => element.clientWidth || last);
+    const observer = new ResizeObserver(() => requestAnimationFrame(measure));
     observer.observe(element);
-    setWidth(element.clientWidth);
+    measure();
     return () => observer.disconnect();
   }, []);
   return (

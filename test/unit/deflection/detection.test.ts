@@ -140,6 +140,13 @@ describe('bad passes', () => {
     }
   });
 
+  it('draws a pad at its full height, and no dip beside it', () => {
+    span.judge(run({ defects: [pad(4, 2)] }));
+    const drawnMm = span.report().curves?.residualMm ?? [];
+    expect(Math.max(...drawnMm)).toBeGreaterThan(1.9);
+    expect(Math.min(...drawnMm)).toBeGreaterThan(-0.15);
+  });
+
   it('takes a step that comes back at the same place for damage', () => {
     const glitches: Glitch[] = [{ kind: 'step', atM: 4, sizeMm: -1 }];
     expect(span.judge(run({ glitches }))).toMatchObject([{ kind: 'bad-pass' }]);

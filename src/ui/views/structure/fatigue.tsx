@@ -58,7 +58,7 @@ export function FatigueTab({ detail: { id }, strain, extent }: StrainProps): VNo
               measurement={craneDuty}
               extent={extent}
               label="Lifts over time"
-              axis="Lifts counted"
+              axis="Lifts weighed"
               lines={[{ name: 'Lifts', of: 'lifts', ink: 'accent', style: 'line' }]}
             />
           </Card>
