@@ -11,14 +11,17 @@ import type { RunnerPool, ThreadedStage } from '../runtime/workers.js';
 const THREAD_SCRIPT = new URL('./stage-thread.js', import.meta.url);
 
 /** Each thread costs some 60 MB, so a larger machine is better filled with more workers. */
-const STRAIN_THREADS = Math.min(2, availableParallelism());
+const MOST_THREADS: Record<ThreadedStage, number> = { strain: Math.min(2, availableParallelism()), deflection: 1 };
 
 /**
  * Shares a stage's partitions among threads. If one dies or hangs, its runners fail, and their workers start again from
  * their checkpoints in a new one.
  */
-export function openStagePool(stage: ThreadedStage, script = THREAD_SCRIPT): RunnerPool {
-  const mostThreads = stage === 'strain' ? STRAIN_THREADS : 1;
+export function openStagePool(
+  stage: ThreadedStage,
+  script = THREAD_SCRIPT,
+  mostThreads = MOST_THREADS[stage],
+): RunnerPool {
   let threads = [new RunnerThread(stage, script)];
   const leastBusy = (): RunnerThread => {
     threads = threads.filter(({ ended }) => !ended);

@@ -1,4 +1,4 @@
-// Stands in for the deflection thread, with one call that never ends and one that ends the thread.
+// Stands in for a stage's thread, with one call that never ends and one that ends the thread.
 import { parentPort } from 'node:worker_threads';
 import { expose, proxy } from 'comlink';
 

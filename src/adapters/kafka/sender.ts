@@ -76,7 +76,7 @@ export class Sender {
     const bytes = sizeOf(message);
     this.queuedBytes += bytes;
     return new Promise<number>((resolve, reject) => {
-      line.messages.push({ ...message, queuedMs: Date.now(), allowed, resolve, reject });
+      line.messages.push({ queuedMs: Date.now(), allowed, resolve, reject, ...message });
     }).finally(() => {
       this.queuedBytes -= bytes;
     });
