@@ -35,6 +35,7 @@ export async function startService(parts: ServiceParts): Promise<Service> {
   const desk = new Desk(log, views);
   const isApi = config.roles.includes('api');
   const followers = await views.follow(log, isApi ? 'all' : 'settings', logger);
+  views.book.checkRestored();
   views.book.checkAgainstConfig();
   const context: WorkerContext = { ...parts, book: views.book, metrics };
   const started = await Promise.all(config.roles.map((role) => (role === 'api' ? [] : WORKER_ROLES[role](context))));

@@ -26,6 +26,8 @@ export type SettingsChange =
   | { action: 'token.revoke'; name: string }
   | { action: 'target.set'; target: Target }
   | { action: 'target.delete'; id: string }
+  /** These bracket the records of a restore. */
+  | { action: 'restore.start' | 'restore.end' }
   /** `lastDataMs` is the end of the structure's data, as the sender knew it. */
   | { action: 'file.place'; structure: string; placement: Placement; lastDataMs?: number };
 
@@ -51,6 +53,8 @@ export class SettingsBook {
   private readonly grantsByHash = new Map<string, Grant>();
   private readonly targetsById = new Map<string, Target>();
   private readonly applied = new Set<string>();
+  /** A count, since a backup holds the brackets of earlier restores. */
+  private unfinishedRestores = 0;
 
   constructor(readonly config: Pick<Config, 'defaults' | 'structures'>) {}
 
@@ -78,6 +82,14 @@ export class SettingsBook {
         );
       }
     }
+  }
+
+  /** A structure whose baseline was not restored would learn a new one, and take any damage for normal. */
+  checkRestored(): void {
+    if (this.unfinishedRestores === 0) return;
+    throw new InputError(
+      'A restore into this service has not finished. If it was cut short, restore into a new data folder, or new Kafka topics.',
+    );
   }
 
   history(structure: string): readonly Revision[] {
@@ -125,6 +137,10 @@ export class SettingsBook {
         return this.setTarget(command.target.id, command.target);
       case 'target.delete':
         return this.setTarget(command.id, undefined);
+      case 'restore.start':
+      case 'restore.end':
+        this.unfinishedRestores += command.action === 'restore.start' ? 1 : -1;
+        return undefined;
       case 'file.place':
         this.placements.place(command);
         return undefined;

@@ -1,6 +1,11 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { LmdbLog } from '../../src/adapters/lmdb/log.js';
+import { parseConfig } from '../../src/config/load.js';
+import { importArchive } from '../../src/runtime/backup/import.js';
+import { Views } from '../../src/runtime/views/index.js';
 import { type RunningService, runCli, scratchFolder, startService } from '../support/service.js';
 import { createSite, holdingsOf } from '../support/site.js';
 
@@ -32,6 +37,16 @@ test('a restored service holds the same, and goes on to find the same', async ()
   await expect.poll(() => holdingsOf(restored), { timeout: 30_000 }).toEqual(await holdingsOf(original));
   await restored.stop();
   await expect(runCli(['restore', '--data-dir', dataDir, file])).rejects.toThrow(/holds data already/);
+});
+
+test('a service refuses to start on a restore that was cut short', async () => {
+  const dataDir = scratchFolder();
+  const log = new LmdbLog(dataDir, 1, pino({ enabled: false }));
+  const append = log.append.bind(log);
+  log.append = (records) => (records.length > 1 ? Promise.reject(new Error('disk full')) : append(records));
+  await expect(importArchive(file, log, new Views(parseConfig({})))).rejects.toThrow('disk full');
+  await log.close();
+  await expect(startService({ dataDir })).rejects.toThrow('A restore into this service has not finished');
 });
 
 test.each([

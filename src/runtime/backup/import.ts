@@ -1,5 +1,7 @@
 import { InputError } from '../../../streams/model/input-error.js';
+import { issue } from '../desk.js';
 import type { Log, NewRecord } from '../log.js';
+import { jsonRecord } from '../records.js';
 import type { Views } from '../views/index.js';
 import { readArchive } from './archive.js';
 
@@ -13,6 +15,9 @@ export async function importArchive(path: string, log: Log, views: Views): Promi
   // A first reading finds a damaged file before any of it is written.
   let count = 0;
   for await (const _ of readArchive(path)) count++;
+  const mark = (action: 'restore.start' | 'restore.end'): Promise<unknown> =>
+    log.append([jsonRecord('settings', 'settings', { action, issued: issue('restore') })]);
+  await mark('restore.start');
   const batch: NewRecord[] = [];
   let bytes = 0;
   for await (const record of readArchive(path)) {
@@ -23,5 +28,6 @@ export async function importArchive(path: string, log: Log, views: Views): Promi
     bytes = 0;
   }
   if (batch.length > 0) await log.append(batch);
+  await mark('restore.end');
   return count;
 }
