@@ -4,7 +4,7 @@ import * as table from '@grafana/grafana-foundation-sdk/table';
 import * as timeseries from '@grafana/grafana-foundation-sdk/timeseries';
 import type { Query } from './influxql.js';
 
-export const UNITS = {
+const UNITS = {
   microstrain: 'suffix: µε',
   mm: 'suffix: mm',
   mpa: 'suffix: MPa',

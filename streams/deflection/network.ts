@@ -3,7 +3,7 @@ import { blockMeans, highPass } from './series.js';
 /** The length of the CNN's input. */
 export const WINDOW_POINTS = 50;
 /** The point of a window that its class speaks of. */
-export const WINDOW_CENTRE = WINDOW_POINTS / 2;
+const WINDOW_CENTRE = WINDOW_POINTS / 2;
 /** What the shipped network sees at the centre of a window. A break is a step or a change of slope. */
 export const RESIDUAL_CLASSES = ['intact', 'rise', 'dip', 'break'] as const;
 export type ResidualClass = (typeof RESIDUAL_CLASSES)[number];

@@ -34,7 +34,7 @@ export function valuesOf(frames: readonly StrainFrame[]) {
   return values;
 }
 
-export function sampleTimes(frame: StrainFrame) {
+function sampleTimes(frame: StrainFrame) {
   return Array.from({ length: samplesIn(frame) }, (_, i) => frame.startMs + (i * 1000) / frame.sampleRateHz);
 }
 

@@ -36,7 +36,7 @@ const CONVOLUTIONS = [
 const DENSE_UNITS = [128, 64];
 export const CONVOLUTION_COUNT = CONVOLUTIONS.length;
 
-export function layersFor(classCount: number): Layer[] {
+function layersFor(classCount: number): Layer[] {
   const layers: Layer[] = [];
   let input = { inPoints: WINDOW_POINTS, inChannels: 1 };
   const add = (layer: Omit<Layer, keyof typeof input>): void => {

@@ -10,7 +10,7 @@ export { type Defect, type Glitch, PAD_LENGTH_M } from './defects.js';
 const size = z.number().min(0);
 
 /** The defaults are the paper's model bridge and trolley, where it gives them. */
-export const deckOptions = z.strictObject({
+const deckOptions = z.strictObject({
   seed: z.union([z.number(), z.string()]).default(1),
   spanM: z.number().min(2).max(2000).default(9.7),
   spacingM: z.number().min(0.001).max(0.5).default(0.00148),

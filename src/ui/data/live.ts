@@ -25,7 +25,7 @@ export const alerts = signal<Resource<Alert[]>>({});
 export const openAlerts = computed(() => alerts.value.value ?? []);
 export const mayOperate = computed(() => grant.value?.role === 'admin' || grant.value?.role === 'operator');
 
-export function needsAcknowledging({ state }: Alert): boolean {
+function needsAcknowledging({ state }: Alert): boolean {
   return state.endsWith('unacknowledged');
 }
 

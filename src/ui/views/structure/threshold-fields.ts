@@ -63,7 +63,7 @@ type Tree = { [key: string]: unknown };
 /** Takes the binary noise out of a change of unit. */
 const tidy = (value: number): number => Number(value.toPrecision(12));
 
-export function pathFor({ path }: ThresholdField, gauge: string): string[] {
+function pathFor({ path }: ThresholdField, gauge: string): string[] {
   return gauge ? ['gauges', gauge, ...path] : path;
 }
 
