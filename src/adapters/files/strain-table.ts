@@ -63,7 +63,10 @@ export class StrainTable implements RowSink {
     this.cells = takeValues(this.timesMs.length * (this.channels.length + columns.length));
     this.isUntimed = columns.length === 0;
     // Stamps cannot be added up, so a row of totals among them has no time, and is refused for that.
-    if (!dateOrder) this.foot = new Foot(this.cells, this.timesMs.length, this.numberColumns);
+    // Summed times give it away by themselves, which saves adding up the readings.
+    const stride = this.timesMs.length;
+    if (this.isUntimed) this.foot = new Foot(this.cells, stride, channelColumns);
+    else if (!dateOrder) this.foot = new Foot(this.cells.subarray(channelColumns.length * stride), stride, columns);
     this.strays = new StrayFilter(
       (frame) => this.accept(frame),
       (frame) =>
@@ -86,12 +89,12 @@ export class StrainTable implements RowSink {
     }
     this.checkLabels?.(timeMs);
     timesMs[this.row++] = timeMs;
-    if (this.row === timesMs.length) this.frameBlock(this.foot?.possibleRows(this.row));
+    if (this.row === timesMs.length) this.frameBlock(true);
     return undefined;
   }
 
   drain(): void {
-    this.frameBlock(this.foot?.certainRows(this.row));
+    this.frameBlock(false);
     this.strays.settle();
   }
 
@@ -100,12 +103,12 @@ export class StrainTable implements RowSink {
     if (this.row > 0) countSkip(this.summary, SUMMARY_ROWS, 'the foot of the table', this.row);
   }
 
-  /** The last `heldRows` wait at the start of the next block, and are readings after all if more rows follow. */
-  private frameBlock(heldRows = 0): void {
+  /** Rows that seem to be a foot wait at the start of the next block, and are readings after all if more rows follow. */
+  private frameBlock(moreFollow: boolean): void {
     const { cells, timesMs, row } = this;
     const stride = timesMs.length;
+    const heldRows = this.foot?.heldRows(row, moreFollow) ?? 0;
     const rows = row - heldRows;
-    this.foot?.count(rows);
     this.framer.add({ timesMs: timesMs.subarray(0, rows), values: cells, stride });
     timesMs.copyWithin(0, rows, row);
     for (let start = 0; start < cells.length; start += stride) cells.copyWithin(start, start + rows, start + row);

@@ -52,7 +52,7 @@ describe('the foot of a table with no stamps', () => {
       'a slow swing about zero',
       Array.from({ length: 9000 }, (_, i) => Math.round(900 * Math.sin((i * Math.PI) / 500)) / 10 + 0),
     ],
-    ['a sum with readings after it', [...Array(7999).fill(0.5), 3999.5, 0.25]],
+    ['a sum with readings after it', [...Array(7999).fill(0.5), 3999.5, 0.5, 0.25, 0.5, 0.75]],
   ])('takes no reading from %s', async (_, readings) => {
     const content = table('A,B', readings.length, (i) => `${readings[i]},${readings[i]}`);
     expect((await readAll(content, { rate: 1 })).values).toEqual({ A: readings, B: readings });

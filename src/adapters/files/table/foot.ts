@@ -11,18 +11,17 @@ export const isSummaryLabel = (line: string): boolean => LABEL.test(line);
 /** One each for the sums, the means, the least and the most. */
 const MOST_ROWS = 4;
 /** A row with no label is taken for a summary if readings would agree with one less often than this. */
-const COINCIDENCE = 1e-4;
+const COINCIDENCE = 1e-5;
+const OUTLIER_DEVIATIONS = 4;
+/** A made-up signal meets its own mean or sum exactly, but it also repeats its values within so many rows. */
+const REPEAT_ROWS = 64;
 
 interface Tally {
   count: number;
   sum: number;
-  min: number;
-  max: number;
-  first: number;
+  squares: number;
   last: number;
 }
-
-const NO_READINGS: Tally = { count: 0, sum: 0, min: Infinity, max: -Infinity, first: Number.NaN, last: Number.NaN };
 
 /** Tells rows at the end of a block that have no label, but sum up all the rows above them. */
 export class Foot {
@@ -36,85 +35,99 @@ export class Foot {
     private readonly stride: number,
     columns: readonly Column[],
   ) {
-    this.tallies = columns.map(() => NO_READINGS);
+    this.tallies = columns.map(() => ({ count: 0, sum: 0, squares: 0, last: Number.NaN }));
     this.steps = columns.map(({ sample }) => Math.min(...sample.slice(0, MOST_ROWS).map(lastPlace)));
   }
 
-  /** Takes the block's first rows as readings. */
-  count(rows: number): void {
-    this.tallies = this.extended(this.tallies, 0, rows);
-  }
-
-  /** How many of the block's last rows agree with a summary, if only by chance. */
-  possibleRows(rows: number): number {
-    return this.rowsWithin(rows, 1);
-  }
-
-  certainRows(rows: number): number {
-    return this.rowsWithin(rows, COINCIDENCE);
-  }
-
-  private rowsWithin(rows: number, mostChance: number): number {
+  /** How many of a block's last rows are a foot, or could be the start of one. The rest count as readings. */
+  heldRows(rows: number, moreFollow: boolean): number {
     const earliest = Math.max(0, rows - MOST_ROWS);
-    let above = this.extended(this.tallies, 0, earliest);
-    for (let from = earliest; from < rows; from++) {
-      const chances = Array.from({ length: rows - from }, (_, i) => this.chanceOfRow(from + i, above));
-      if (chances.reduce((all, one) => all * one) <= mostChance) return rows - from;
-      above = this.extended(above, from, from + 1);
+    this.count(0, earliest);
+    const from = moreFollow ? earliest : this.startOfFoot(earliest, rows);
+    this.count(earliest, from);
+    return rows - from;
+  }
+
+  /** The latest start that fits, since a mean hardly changes when a reading is left out of it. */
+  private startOfFoot(earliest: number, rows: number): number {
+    for (let from = rows - 1; from >= earliest; from--) {
+      const above = this.extended(earliest, from);
+      for (let row = from; row < rows; row++) if (this.sumsUp(row, above)) return from;
     }
-    return 0;
+    return rows;
   }
 
-  /** How often readings would agree as well with one statistic in every column, or NaN if they agree with none. */
-  private chanceOfRow(row: number, above: Tally[]): number {
-    const filled = above
-      .map((tally, c) => ({ tally, step: this.steps[c], value: this.cells[c * this.stride + row] }))
-      .filter(({ value }) => !Number.isNaN(value));
-    if (filled.length === 0) return Number.NaN;
-    const chances = STATISTICS.map((chanceOf) =>
-      filled.reduce((all, { value, tally, step }) => all * chanceOf(value, tally, step), 1),
-    ).filter((chance) => chance >= 0);
-    return chances.length > 0 ? Math.min(...chances) : Number.NaN;
+  private sumsUp(row: number, above: Tally[]): boolean {
+    return [chanceOfSum, chanceOfMean].some((chanceOf) => {
+      let chance = 1;
+      for (let c = 0; c < above.length && chance >= 0; c++) {
+        const column = this.cells.subarray(c * this.stride);
+        if (Number.isNaN(column[row])) continue;
+        const own = chanceOf(column[row], above[c], this.steps[c]);
+        const repeats = column.subarray(Math.max(0, row - REPEAT_ROWS), row).includes(column[row]);
+        chance *= repeats ? Math.max(own, 1) : own;
+      }
+      return chance <= COINCIDENCE;
+    });
   }
 
-  private extended(tallies: Tally[], fromRow: number, toRow: number): Tally[] {
+  private count(fromRow: number, toRow: number): void {
+    this.tallies = this.extended(fromRow, toRow);
+  }
+
+  private extended(fromRow: number, toRow: number): Tally[] {
     const { cells, stride } = this;
-    return tallies.map((tally, c) => extend(tally, cells.subarray(c * stride + fromRow, c * stride + toRow)));
+    return this.tallies.map((tally, c) => extend(tally, cells.subarray(c * stride + fromRow, c * stride + toRow)));
   }
 }
 
-function extend({ count, sum, min, max, first, last }: Tally, values: Float64Array): Tally {
+/** The loop has no test for a missing reading, which would make it four times as slow. */
+function extend(tally: Tally, values: Float64Array): Tally {
+  if (values.length === 0) return tally;
+  let sum = 0;
+  let squares = 0;
   for (let i = 0; i < values.length; i++) {
-    const value = values[i];
-    if (Number.isNaN(value)) continue;
-    if (count++ === 0) first = value;
-    last = value;
-    sum += value;
-    if (value < min) min = value;
-    if (value > max) max = value;
+    sum += values[i];
+    squares += values[i] * values[i];
   }
-  return { count, sum, min, max, first, last };
+  if (Number.isNaN(squares)) return extend(tally, withoutMissing(values));
+  return {
+    count: tally.count + values.length,
+    sum: tally.sum + sum,
+    squares: tally.squares + squares,
+    last: values[values.length - 1],
+  };
 }
 
-/** Each gives the chance that a reading agrees with it as well as `value` does, or NaN if that does not agree. */
-const STATISTICS: ((value: number, tally: Tally, step: number) => number)[] = [
-  // A spreadsheet adds up its cells as they were before they were rounded for show.
-  (value, tally, step) => chanceOfAgreeing(value, tally.sum, step * Math.sqrt(tally.count), tally),
-  (value, tally, step) => chanceOfAgreeing(value, tally.sum / tally.count, step, tally),
-  (value, { min }) => (value === min ? 1 : Number.NaN),
-  (value, { max }) => (value === max ? 1 : Number.NaN),
-];
+function withoutMissing(cells: Float64Array): Float64Array {
+  const values = new Float64Array(cells.length);
+  let count = 0;
+  for (let i = 0; i < cells.length; i++) if (!Number.isNaN(cells[i])) values[count++] = cells[i];
+  return values.subarray(0, count);
+}
 
-function chanceOfAgreeing(value: number, statistic: number, rounding: number, tally: Tally): number {
-  const { count, min, max, first, last } = tally;
+/** A sum that is no outlier proves nothing, and does little harm as a reading. */
+function chanceOfSum(value: number, tally: Tally, step: number): number {
+  const { count, sum, squares } = tally;
+  // A spreadsheet adds up its cells as they were before they were rounded for show.
+  const chance = chanceOfAgreeing(value, sum, step * Math.sqrt(count), tally);
+  const variance = Math.max(step ** 2, squares / count - (sum / count) ** 2);
+  const isOutlier = (value - sum / count) ** 2 > OUTLIER_DEVIATIONS ** 2 * variance;
+  return isOutlier ? chance / count ** 2 : Math.max(chance, 1);
+}
+
+function chanceOfMean(value: number, tally: Tally, step: number): number {
+  const chance = chanceOfAgreeing(value, tally.sum / tally.count, step, tally);
+  return Number.isInteger(value) ? Math.max(chance, 1) : chance;
+}
+
+/** The chance that a reading agrees with a statistic as well as `value` does, or NaN if that does not agree. */
+function chanceOfAgreeing(value: number, statistic: number, rounding: number, { last }: Tally): number {
   const error = Math.abs(value - statistic);
   const place = lastPlace(String(value));
   if (!(error <= Math.max(rounding, place / 2))) return Number.NaN;
   // A reading lies near the one before, so agreement counts only as far as it is closer than that.
-  const chance = Math.min(1, Math.max(2 * error, place) / Math.abs(value - last));
-  if (value < min || value > max) return chance / count;
-  // A made-up signal often ends on its mean, which is then a round number or where it began.
-  return Number.isInteger(value) || value === first ? 1 : chance;
+  return Math.min(1, Math.max(2 * error, place) / Math.abs(value - last));
 }
 
 function lastPlace(text: string): number {
