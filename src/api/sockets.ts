@@ -12,7 +12,7 @@ import type { ServerEvents } from './socket-events.js';
 const ALL_STRUCTURES = 'all';
 /** A client with this many events unsent is cut off. It resumes by its cursor, and so misses nothing. */
 const MAX_UNSENT = 5000;
-const REPLAY_BATCH = 200;
+const REPLAY_BATCH = 1000;
 const SWEEP_MS = 1000;
 
 const handshake = z.object({

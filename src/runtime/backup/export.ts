@@ -1,3 +1,5 @@
+import type { Alert } from '../../../streams/alerts/alert.js';
+import type { Delivery } from '../../../streams/alerts/delivery.js';
 import { NO_STRUCTURE } from '../../../streams/alerts/messages.js';
 import { type AlertingState, createAlertingStage } from '../../../streams/alerts/stage.js';
 import { maskTarget } from '../../../streams/alerts/target.js';
@@ -30,9 +32,10 @@ export async function* exportRecords(log: Log, views: Views, history?: History):
   }
   await checkpoint(log, views, 'alerting');
   const alerting = createAlertingStage(() => []);
+  const ended = endedByStructure(views);
   for await (const [structure, state] of log.checkpoints('alerting')) {
     yield restoring('alerting', structure, state);
-    yield* outputRecords(structure, alertsAndDeliveries(decodeState(alerting, state, structure), views));
+    yield* outputRecords(structure, alertsAndDeliveries(decodeState(alerting, state, structure), ended.get(structure)));
   }
   yield* await copyOf(log, 'audit');
   for (const topic of ['captures', 'pictures'] as const) {
@@ -84,19 +87,32 @@ function withoutOldSecrets(records: NewRecord[]): NewRecord[] {
   );
 }
 
+interface Ended {
+  alerts: Alert[];
+  deliveries: Delivery[];
+}
+
+function endedByStructure({ alerts, deliveries }: Views): Map<string, Ended> {
+  const ended = new Map<string, Ended>();
+  const of = (structure: string): Ended => {
+    const known = ended.get(structure) ?? { alerts: [], deliveries: [] };
+    ended.set(structure, known);
+    return known;
+  };
+  for (const alert of alerts.all()) if (!alert.open) of(alert.structure).alerts.push(alert);
+  for (const delivery of deliveries.all())
+    if (delivery.status !== 'pending') of(delivery.structure).deliveries.push(delivery);
+  return ended;
+}
+
 /** The saved state's own, so that the two agree, and from the views the older ones that it has forgotten. */
-function alertsAndDeliveries(state: AlertingState, views: Views): Output[] {
-  const { structure, alertRevision, open, closed, pending, finished } = state;
-  const olderAlerts = views.alerts
-    .all()
-    .filter((alert) => alert.structure === structure && alert.revision <= alertRevision && !alert.open);
-  const olderDeliveries = views.deliveries
-    .all()
-    .filter((delivery) => delivery.structure === structure && delivery.status !== 'pending');
+function alertsAndDeliveries(state: AlertingState, ended: Ended = { alerts: [], deliveries: [] }): Output[] {
+  const { alertRevision, open, closed, pending, finished } = state;
+  const olderAlerts = ended.alerts.filter(({ revision }) => revision <= alertRevision);
   const held = [...closed.values(), ...open.values()].map(({ alert }) => alert);
   const alerts = new Map([...olderAlerts, ...held].map((alert) => [alert.id, alert]));
   const deliveries = new Map([
-    ...olderDeliveries.map((delivery) => [delivery.id, delivery] as const),
+    ...ended.deliveries.map((delivery) => [delivery.id, delivery] as const),
     ...finished,
     ...pending,
   ]);

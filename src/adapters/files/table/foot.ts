@@ -13,6 +13,7 @@ const MOST_ROWS = 4;
 /** A row with no label is taken for a summary if readings would agree with one less often than this. */
 const COINCIDENCE = 1e-5;
 const OUTLIER_DEVIATIONS = 4;
+const FEWEST_FOR_A_MEAN = 10;
 /** A made-up signal meets its own mean or sum exactly, but it also repeats its values within so many rows. */
 const REPEAT_ROWS = 64;
 
@@ -118,7 +119,7 @@ function chanceOfSum(value: number, tally: Tally, step: number): number {
 
 function chanceOfMean(value: number, tally: Tally, step: number): number {
   const chance = chanceOfAgreeing(value, tally.sum / tally.count, step, tally);
-  return Number.isInteger(value) ? Math.max(chance, 1) : chance;
+  return Number.isInteger(value) || tally.count < FEWEST_FOR_A_MEAN ? Math.max(chance, 1) : chance;
 }
 
 /** The chance that a reading agrees with a statistic as well as `value` does, or NaN if that does not agree. */
