@@ -59,6 +59,7 @@ const ALLOWED: [callers: readonly string[], routes: string[]][] = [
       'POST /structures/{id}/uploads',
       'POST /structures/{id}/flush',
       'POST /structures/{id}/placements',
+      'GET /structures/{id}/placements',
       'GET /structures/{id}/channels',
     ],
   ],
