@@ -28,8 +28,13 @@ type Access = 'exclusive' | 'shared';
 const INFLUX_GROUP = 'influx';
 
 /** Opens the log and the history stores that a config and the environment name. */
-export async function openStores(config: Config, logger: Logger, access: Access = 'exclusive'): Promise<Stores> {
-  const { kafka, influx } = storeConfig(config);
+export async function openStores(
+  config: Config,
+  logger: Logger,
+  access: Access = 'exclusive',
+  env = process.env,
+): Promise<Stores> {
+  const { kafka, influx } = storeConfig(config, env);
   const histories = await openInflux(influx, config.retention.historyDays, logger);
   return kafka ? openKafka({ ...config, kafka }, histories, logger) : openEmbedded(config, histories, logger, access);
 }

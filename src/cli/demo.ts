@@ -5,7 +5,7 @@ import { announce, configFrom, type ServeOptions, withServeFlags } from './serve
 
 export function demoCommand(): Command {
   return withServeFlags(new Command('demo'))
-    .description('run the service with a simulated crane and bridge')
+    .description('run the service with a simulated crane and bridge, apart from any real data')
     .action(demo);
 }
 
@@ -24,8 +24,9 @@ async function demo(options: ServeOptions): Promise<void> {
   const simulation = new Demo();
   const structures = { ...config.structures, ...simulation.settings() };
   const launched = await launch(
-    { ...config, dataDir, structures },
-    { adminToken, extraRoutes: [demoRoutes(simulation)] },
+    // Nor may it reach a real service's stores, or take that service's messages from its broker.
+    { ...config, dataDir, structures, kafka: undefined, influx: undefined, mqtt: undefined },
+    { adminToken, extraRoutes: [demoRoutes(simulation)], storeEnv: {} },
   );
   const stopping = new AbortController();
   const running = simulation.run(launched.service.ingest, stopping.signal);

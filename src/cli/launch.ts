@@ -28,6 +28,8 @@ export interface Launched {
 interface LaunchOptions {
   adminToken?: string;
   extraRoutes?: Routes[];
+  /** The variables that may name Kafka and InfluxDB, if not the process's. */
+  storeEnv?: NodeJS.ProcessEnv;
 }
 
 /** Starts everything that a config asks for, and resolves once it is listening. */
@@ -35,7 +37,7 @@ export async function launch(config: Config, options: LaunchOptions = {}): Promi
   // On a large machine V8 lets a heap grow to four times what is live, which would be most of a worker's memory.
   setFlagsFromString('--heap-growing-percent=50');
   const logger = pino({ level: config.logLevel }, process.stderr);
-  const stores = await openStores(config, logger);
+  const stores = await openStores(config, logger, 'exclusive', options.storeEnv);
   const { adminToken = adminTokenFor(config, stores), extraRoutes = [] } = options;
   const service = await startService({ config, ...stores, send, openStagePool, logger });
   const { SPANWATCH_VIEWER_TOKEN: viewer, SPANWATCH_OPERATOR_TOKEN: operator } = process.env;

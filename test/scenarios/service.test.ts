@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { io } from 'socket.io-client';
@@ -184,4 +186,20 @@ test('loses nothing acknowledged and counts nothing twice, when killed at any mo
   });
   expect(alerts.map(({ id }) => id)).toEqual([findingId('rig', expected.findings[0])]);
   await service.stop();
+});
+
+test("the demo stays away from a real service's Kafka, InfluxDB and broker", async () => {
+  let connections = 0;
+  const real = createServer((socket) => socket.destroy(void connections++));
+  await once(real.listen(0, '127.0.0.1'), 'listening');
+  const address = `127.0.0.1:${(real.address() as AddressInfo).port}`;
+  const demo = await startService({
+    command: 'demo',
+    config: { mqtt: { url: `mqtt://${address}`, topics: [{ topic: 'a', structure: 'a' }] } },
+    env: { SPANWATCH_KAFKA_BROKERS: address, SPANWATCH_INFLUX_URL: `http://${address}` },
+  });
+  await until(async () => (await demo.get('/structures')).structures.length > 0);
+  await demo.stop('SIGKILL');
+  real.close();
+  expect(connections).toBe(0);
 });

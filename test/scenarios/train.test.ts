@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { loadNetworks } from '../../src/adapters/models/index.js';
@@ -19,6 +20,9 @@ it('trains on labelled passes, and a structure names its defects by that model',
     .send(run({ defects, temperatureC: undefined }))
     .map((one) => one.kind === 'deflection' && one.label);
   expect(labels).toEqual(['damage-1-2', undefined]);
+
+  writeFileSync(model, readFileSync(model, 'utf8').replace('damage-1-2', 'bearing'));
+  expect(span.send(run({ defects, temperatureC: undefined }))[0]).toMatchObject({ label: 'bearing' });
 });
 
 it('says what is wrong with a folder before it trains', async () => {
