@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { createRandom } from '../../src/simulate/random.js';
 import { createGaugeFatigue, reportGauge, trackGauge } from '../../streams/fatigue/gauge.js';
 import { type CycleSink, countCycles, countOpenCycles, createResidue } from '../../streams/fatigue/rainflow.js';
+import { measured } from '../../streams/model/measures.js';
 import { structureSettings } from '../../streams/model/settings/index.js';
 import { DAY_MS } from '../../streams/model/time.js';
 import { pack } from '../../streams/state-codec.js';
@@ -35,7 +36,7 @@ function countAndSum(readings: Float64Array, frame: number, gateMicrostrain: num
     const values = readings.subarray(at, at + frame);
     trackGauge(
       gauge,
-      { channel: 'G', startMs: (at * 1000) / RATE_HZ, sampleRateHz: RATE_HZ, values },
+      measured({ channel: 'G', startMs: (at * 1000) / RATE_HZ, sampleRateHz: RATE_HZ, values }),
       settings,
       'live',
     );
