@@ -6,6 +6,7 @@ import { rankSources } from './ranking.js';
 import { levelOf, type Remainder, regressOut, remainderOf } from './sources.js';
 import { isWidespread } from './spread.js';
 import { isTrusted } from './trust.js';
+import { witnessesAgree } from './witnesses.js';
 
 /** A gauge to name in a new finding. */
 export interface Located {
@@ -62,6 +63,7 @@ export function locateCracks(inquiry: Inquiry): Located[] {
   }
   if (located.length === 0 || levelOf(remainder) > allowed || !located.every(isProven)) return [];
   if ((located.length > 1 && !standOut(sources, movers)) || isWidespread(located[0].inquiry, sources)) return [];
+  if (known.length === 0 && !witnessesAgree(located[0].inquiry, sources)) return [];
   return located.filter(({ mover }) => !located.some((other) => dwarfs(other.mover, mover)));
 }
 

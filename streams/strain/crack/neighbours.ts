@@ -1,4 +1,4 @@
-import { growthOf } from './explain.js';
+import { growthOf, type Reading } from './explain.js';
 import { MIN_STEPS } from './horizons.js';
 import { historyOf, type Inquiry, type Mover, strainMoved } from './inquiry.js';
 import { meanChange, onsetOf } from './points.js';
@@ -14,6 +14,8 @@ const SECOND_CRACK_MARGINS = 1.3;
 const WORSE_FIT = 1.3;
 /** ...and this share of its residual besides. */
 const WORSE_FIT_SHARE = 0.03;
+/** A residual follows a source if it is this many times both the usual one and what the source leaves of it. */
+const FOLLOWED_FACTOR = 2;
 /** A gauge whose residual grows this much without the sources leaned on them, and is too close to tell apart. */
 const TWIN_GROWTH = 1.5;
 /** Shed load shows on further gauges by at least this share of the strain that the first neighbour took. */
@@ -34,13 +36,24 @@ export function isSeparate(inquiry: Inquiry, mover: Mover, sources: Mover[]): bo
   if (sources.length >= MAX_AT_ONCE || !inquiry.explanation.quiet) return false;
   if (sources.some((source) => Math.abs(mover.change) < NEIGHBOUR_SHARE * Math.abs(source.change))) return false;
   if (inquiry.baseline.onePattern) return leavesOthersAlone(inquiry, mover, sources);
-  const { comparison } = inquiry.explanation;
-  const remainder = remainderOf(comparison, [mover]);
-  for (const { place } of sources) regressOut(remainder, place);
-  const misfitAsNeighbour = remainder.residuals[0].squares;
+  const misfitAsNeighbour = leftBy(inquiry, mover, sources);
   if (misfitAsNeighbour > WORSE_FIT * mover.misfitSquares + WORSE_FIT_SHARE * mover.residualSquares) return true;
-  const isTwin = growthOf(inquiry.baseline, comparison, mover.place) > TWIN_GROWTH;
+  const isTwin = growthOf(inquiry.baseline, inquiry.explanation.comparison, mover.place) > TWIN_GROWTH;
   return misfitAsNeighbour > mover.misfitSquares && !isTwin && leavesOthersAlone(inquiry, mover, sources);
+}
+
+/** Whether a gauge has a residual that the `sources` account for, and better than a gain of its own would. */
+export function followsSources(inquiry: Inquiry, reading: Reading, sources: Mover[]): boolean {
+  const left = leftBy(inquiry, reading, sources);
+  const { misfitSquares, residualSquares, expectedSquares } = reading;
+  return left < misfitSquares && residualSquares > FOLLOWED_FACTOR * Math.max(left, expectedSquares);
+}
+
+/** The sum of squares of the part of a gauge's residual that does not follow the `sources`. */
+function leftBy({ explanation }: Inquiry, reading: Reading, sources: Mover[]): number {
+  const remainder = remainderOf(explanation.comparison, [reading]);
+  for (const { place } of sources) regressOut(remainder, place);
+  return remainder.residuals[0].squares;
 }
 
 /** True if the gauge's change began while the sources stayed as they were. */
