@@ -10,6 +10,7 @@ import { withoutGauge } from './segment.js';
 import { hasShedLoad, isSilent, loadTakers, showUngaugedDamage, surelySilent } from './severed.js';
 import { isWidespread } from './spread.js';
 import type { CrackState } from './state.js';
+import { witnessesAgree } from './witnesses.js';
 
 /** What a new finding says of the structure. */
 type Evidence = Omit<CrackFinding, 'kind' | 'subject' | 'atMs' | 'updatedMs' | 'active' | 'baselineVersion'>;
@@ -66,7 +67,7 @@ function diagnose(state: CrackState, inquiry: Inquiry): Evidence[] {
     const named = [...state.findings, ...located.map(({ mover }) => mover)];
     return located.map((one) => describe(one, named));
   }
-  if (state.findings.length > 0 || !showUngaugedDamage(inquiry, takers)) return [];
+  if (state.findings.length > 0 || !showUngaugedDamage(inquiry, takers) || !witnessesAgree(inquiry, takers)) return [];
   return [{ ...describe({ mover: takers[0], inquiry, alternatives: [] }, [takers[0]]), nearby: true }];
 }
 

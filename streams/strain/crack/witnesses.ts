@@ -12,8 +12,10 @@ const MOST_WITNESSES = 15;
 const WITNESSES_OF_SEVERAL = 5;
 /** How far a healthy gauge's gain may be from the baseline's, and how far if it is free. */
 const GAIN = { healthy: 0.02, free: 0.3 };
-/** The most by which free gains may fit better than healthy ones, in variances for each witness. */
-const MAX_DISSENT = 2.2;
+/** The dissent allowed. Real gauges are never quite steady, and among many a new pattern gives far more. */
+const MAX_DISSENT = { least: 2, perWitness: 0.45 };
+/** Few witnesses need more loadings to tell a gain from where the loads happened to be. */
+const LOADINGS = { timesWitnesses: 30, most: 6 };
 /** The mix of loads may have shifted for good by this share of the variance between folds. */
 const LASTING_SHIFT = 0.1;
 /** This share of that variance is allowed in every direction, since a few folds cannot show them all. */
@@ -34,13 +36,16 @@ export function witnessesAgree(inquiry: Inquiry, sources: Mover[]): boolean {
   if (baseline.onePattern || others.length > MOST_WITNESSES) return true;
   // Short horizons keep coming, and one of them would pass by chance.
   const fromMs = Math.min(onsetMsOf(inquiry, sources[0]), horizon.segment.fromMs);
-  const { segment } = horizonOf(recent.filter((span) => span.segment.fromMs >= fromMs));
+  const { segment, loadings } = horizonOf(recent.filter((span) => span.segment.fromMs >= fromMs));
   const witnesses = others
     .filter((reading) => !followsSources(inquiry, reading, sources))
     .map(({ place }) => baseline.gauges[place])
     .filter((gauge) => segment.gauges.includes(gauge));
   if (sources.length > 1 && witnesses.length < WITNESSES_OF_SEVERAL) return false;
-  return witnesses.length < 2 || !(dissentOf(baseline, segment, witnesses) > MAX_DISSENT);
+  if (witnesses.length < 2) return true;
+  if (loadings < sources.length * Math.min(LOADINGS.most, LOADINGS.timesWitnesses / others.length)) return false;
+  const allowed = Math.max(MAX_DISSENT.least, MAX_DISSENT.perWitness * witnesses.length);
+  return !(dissentOf(baseline, segment, witnesses) > allowed);
 }
 
 /** How much better some gauges' products fit the baseline when each gauge may have any gain. Chance gives 1 or less. */
