@@ -14,6 +14,8 @@ const SECOND_CRACK_MARGINS = 1.3;
 const WORSE_FIT = 1.3;
 /** ...and this share of its residual besides. */
 const WORSE_FIT_SHARE = 0.03;
+/** A fit that is only a little worse tells nothing unless the gauge's residual is this many times its misfit. */
+const PLAIN_RESIDUAL = 4;
 /** A residual follows a source if it is this many times both the usual one and what the source leaves of it. */
 const FOLLOWED_FACTOR = 2;
 /** A gauge whose residual grows this much without the sources leaned on them, and is too close to tell apart. */
@@ -39,7 +41,8 @@ export function isSeparate(inquiry: Inquiry, mover: Mover, sources: Mover[]): bo
   const misfitAsNeighbour = leftBy(inquiry, mover, sources);
   if (misfitAsNeighbour > WORSE_FIT * mover.misfitSquares + WORSE_FIT_SHARE * mover.residualSquares) return true;
   const isTwin = growthOf(inquiry.baseline, inquiry.explanation.comparison, mover.place) > TWIN_GROWTH;
-  return misfitAsNeighbour > mover.misfitSquares && !isTwin && leavesOthersAlone(inquiry, mover, sources);
+  const isPlain = mover.residualSquares > PLAIN_RESIDUAL * mover.misfitSquares;
+  return misfitAsNeighbour > mover.misfitSquares && isPlain && !isTwin && leavesOthersAlone(inquiry, mover, sources);
 }
 
 /** Whether a gauge has a residual that the `sources` account for, and better than a gain of its own would. */

@@ -9,17 +9,17 @@ export interface Ranked {
 }
 
 /**
- * The power to which each sign of damage counts. Under varied loads the cracked member tends to be the one that gained
- * or lost most, as strain and as a share, and whose signal the others' residuals follow. Under one load pattern all
- * signals are alike, and only that cracks grow where the stress range is high is left to go by. The powers were fitted
- * on simulated trusses and girders.
+ * The power to which each sign of damage counts. Under varied loads the cracked member tends to be the one that changed
+ * by the largest share, and whose signal the others' residuals follow. Under one load pattern all signals are alike,
+ * and only that cracks grow where the stress range is high is left to go by. The powers were fitted on simulated
+ * trusses and girders.
  */
 const POWERS = {
-  varied: { strain: 1.6, change: 4, shape: 1, shed: 4.7 },
-  onePattern: { strain: 5.6, change: -1.6, shape: 0, shed: 2.4 },
+  varied: { strain: 0, change: 2, shape: 1, sure: 3.4, fell: 0, rose: -4.7 },
+  onePattern: { strain: 5.6, change: -1.6, shape: 0, sure: 8.5, fell: 2.4, rose: 0 },
 };
 /** A change counts for much less the further it is short of this many margins. */
-const SURE = { margins: 1.5, power: 8.5 };
+const SURE_MARGINS = 1.5;
 /** Signals that account for the residuals to within this share of each other are as good as equal. */
 const SHAPE_BLUR = 0.003;
 /** A gauge whose change, as a share, is under a third of another's is seldom the source. */
@@ -36,15 +36,16 @@ export function rankSources({ baseline, movers }: Inquiry, remainder: Remainder,
   const ranked = readings.map((reading, i) => {
     const size = Math.abs(reading.change);
     const strain = strainMoved(reading);
-    // A gauge that fell as others moved as much has shed its load. One that rose would stand far above its neighbours.
-    const others = Math.max(0, ...movers.filter(({ place }) => place !== reading.place).map(strainMoved));
-    const shed = reading.change < 0 ? Math.min(1, others / strain) : 0;
+    // A gauge that fell as others moved as much has shed its load. One that rose stands far above its neighbours, unless
+    // it only took up the load of one of them.
+    const others = Math.max(0, ...readings.filter((other) => other !== reading).map(strainMoved));
+    const shared = Math.min(1, others / strain);
     const logOdds =
       powers.strain * Math.log(strain) +
       powers.change * Math.log(size) +
-      powers.shed * shed -
+      (reading.change < 0 ? powers.fell : powers.rose) * shared -
       powers.shape * Math.log(1 + SHAPE_BLUR - (following[i] / mostFollowed || 0)) +
-      SURE.power * Math.log(Math.min(SURE.margins, size / reading.margin)) +
+      powers.sure * Math.log(Math.min(SURE_MARGINS, size / reading.margin)) +
       (baseline.onePattern && size < DWARFED.share * largest ? DWARFED.logOdds : 0);
     return { reading, logOdds };
   });
