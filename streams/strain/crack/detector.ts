@@ -11,8 +11,10 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
   if (!window.continues) {
     endRecord(state, context);
     state.levels = undefined;
+    state.recordFromMs = undefined;
     if (state.phase.watch) state.phase.watch.newRecord = true;
   }
+  state.recordFromMs ??= window.startMs;
   state.latestMs = window.endMs;
   noteUnresponsive(state, window);
   const gauges = numberGauges(state, window.channels);

@@ -20,7 +20,7 @@ export function followFindings(state: CrackState, inquiry: Inquiry, context: Det
     const young = segment.fromMs < finding.atMs;
     const suits = young ? steps > MIN_STEPS : steps >= REMEASURE_STEPS && steps < 2 * REMEASURE_STEPS;
     if (!mover || !suits || segment.fromMs <= finding.onsetMs || segment.toMs <= finding.updatedMs) continue;
-    if (!young && hasGone(finding, mover)) endFindings(state, context, [finding]);
+    if (!young && hasGone(finding, mover, inquiry.settings.crack.minChange)) endFindings(state, context, [finding]);
     else if (mover.changed && remeasure(finding, mover, neighboursIn(inquiry, state.findings), young)) {
       finding.updatedMs = segment.toMs;
       context.emit({ type: 'finding', finding: { ...finding } });
@@ -46,9 +46,9 @@ export function neighboursIn({ movers }: Inquiry, named: { channel: string }[]):
 }
 
 /** Data too poor to show the change does not end it. */
-function hasGone(finding: CrackFinding, { change, margin }: Mover): boolean {
+function hasGone(finding: CrackFinding, { change, margin }: Mover, minChange: number): boolean {
   const was = Math.abs(finding.change);
-  return margin < 2 * was && Math.abs(change) < ENDED_SHARE * Math.min(margin, was);
+  return margin <= Math.max(2 * was, minChange) && Math.abs(change) < ENDED_SHARE * Math.min(margin, was);
 }
 
 /** Updates a finding if there is something new to say, and tells whether there was. */

@@ -42,6 +42,8 @@ export interface CrackState {
   block?: Segment;
   levels?: Levels;
   latestMs: number;
+  /** Since when the data has had no gap. Absent until the first window. */
+  recordFromMs?: number;
   /** The number of baselines closed or altered so far. */
   version: number;
   phase: { learning: Learning; watch?: undefined } | { watch: Watch; learning?: undefined };

@@ -12,6 +12,7 @@ import { followFindings } from './revise.js';
 import { scoreGauges } from './scores.js';
 import { briskness, capLoad, compact, mergeToKeep, type Segment, segmentsToKeep } from './segment.js';
 import { type CrackState, sceneOf, type Watch } from './state.js';
+import { inquireIntoSudden, maySuddenlyHaveChanged } from './sudden.js';
 import { suspectsIn } from './suspects.js';
 
 /** Blocks are gathered into a step until they hold this share of a typical loaded block. */
@@ -66,7 +67,8 @@ function judgeStep(state: CrackState, watch: Watch, step: Segment, context: Dete
   const { known } = sceneOf(state, watch, context.settings);
   const loadings = watch.newRecord ? RECORD_LOADINGS : briskness(step);
   watch.newRecord = false;
-  const { familiar, moved } = explain(watch.baseline, step, known, context.settings.crack.minChange);
+  const { minChange } = context.settings.crack;
+  const { familiar, moved, steady } = explain(watch.baseline, step, known, minChange);
   if (!familiar) return false;
   remember(watch.recent, step, loadings);
   const number = ++watch.steps.familiar;
@@ -79,6 +81,7 @@ function judgeStep(state: CrackState, watch: Watch, step: Segment, context: Dete
   const horizons = horizonsOf(watch.recent, eager ? 0 : number, calm);
   const verdicts = horizons.map((horizon) => judgeHorizon(state, watch, horizon, context));
   if (watch.recent.length < MIN_STEPS) return undefined;
+  if (moved.length === 0 && maySuddenlyHaveChanged(watch.baseline, steady, minChange)) judgeSudden(state, watch, context);
   // A change that is seen, but cannot be put down to a member, is no ground to say that there is none.
   return (calm || verdicts[0]) && (state.findings.length > 0 || sinceSuspicion() >= period);
 }
@@ -106,6 +109,12 @@ function judgeHorizon(state: CrackState, watch: Watch, horizon: Horizon, context
   const suspicious = movers.some(({ changed }) => changed);
   if (suspicious) watch.suspiciousStep = watch.steps.familiar;
   return !suspicious && movers.length <= Math.min(MAX_RESTLESS, channels.length / GAUGES_PER_RESTLESS);
+}
+
+function judgeSudden(state: CrackState, watch: Watch, context: DetectorContext): void {
+  if (state.findings.length > 0) return;
+  const inquiry = inquireIntoSudden(sceneOf(state, watch, context.settings), state.recordFromMs ?? state.latestMs);
+  if (inquiry && raiseFindings(state, inquiry, context)) emitScores(state, watch, context);
 }
 
 function archive(watch: Watch, step: Segment): void {
