@@ -22,6 +22,7 @@ import {
   type Trial,
   type Watcher,
   withGains,
+  withWander,
 } from '../support/cracks.js';
 import { FIELD_SPLITS, prepareFieldTrial, withColumns } from '../support/field-cracks.js';
 import { windowsOf } from '../support/health.js';
@@ -39,7 +40,7 @@ const METHODS = ['Spanwatch', ...CRACK_PEERS.map(({ name }) => name)];
 
 /** For each structure, the sizes tried on one gauge alone, and those tried as a loss of stiffness. */
 const SIZES = {
-  rig: { gain: [0.01, 0.025, 0.05], stiffness: [0.05] },
+  rig: { gain: [0.01, 0.0125, 0.025, 0.05], stiffness: [0.05] },
   bridge: { gain: [0.025, 0.05, 0.1], stiffness: [0.05, 0.1] },
   crane: { gain: [0.05, 0.1, 0.2], stiffness: [0.2] },
 };
@@ -49,7 +50,7 @@ interface Outcome {
   wrong: boolean;
 }
 
-const percent = (share: number) => `${Number((100 * share).toFixed(1))}%`;
+const percent = (share: number) => `${Number((100 * share).toFixed(2))}%`;
 const count = <Item>(items: Item[], test: (item: Item) => unknown) => `${items.filter(test).length}/${items.length}`;
 const outcomeOf = (named: string[], cracked: string[]): Outcome => ({
   located: cracked.every((channel) => named.includes(channel)),
@@ -189,6 +190,31 @@ function healthy(structure: 'bridge' | 'crane') {
         count(statuses, (status) => status === 'no-change'),
       ],
     ],
+  );
+}
+
+/** A sudden change has a narrower margin, so this tries what could pass for one. */
+function healthyRig() {
+  const seconds = 6 * HOUR_S;
+  const cases: Record<string, (seed: number) => Watcher> = {
+    'Gains that wander by ±0.5%': (seed) => {
+      const trial = prepareTrial({ structure: 'rig', seed, temperatureSwingK: 25 });
+      return trial.restore().feed(withWander(framesOf(trial.future([]), seconds)));
+    },
+    'The same, with loads of 0.6 to 1.5 times and three times the noise': (seed) => {
+      const trial = prepareTrial({ ...harshConditions('rig', seed, 1, 617), noiseMicrostrain: 3 });
+      return trial.restore().feed(withWander(framesOf(trial.future([]), seconds)));
+    },
+    'Records of 3 min, with one gain 1.5% up in every other': (seed) => {
+      const trial = prepareTrial({ structure: 'rig', seed });
+      const [{ name }] = trial.pick(1);
+      const records = [...sampled(trial.future([]), seconds, 180, 200)];
+      return trial.restore().feed(records.flatMap((record, i) => withGains([record], { [name]: 1 + 0.015 * (i % 2) })));
+    },
+  };
+  printTable(
+    ['Healthy rig, 6 h', 'Layouts with a false crack'],
+    Object.entries(cases).map(([label, run]) => [label, count(SEEDS, (seed) => run(seed).named().length > 0)]),
   );
 }
 
@@ -366,7 +392,7 @@ function variants() {
         ),
     );
     const falseCracks = count(trials, (trial) => trial.run([], HOUR_S).named().length > 0);
-    return [label, `±${Number((100 * size).toFixed(2))}%`, tally(outcomes), falseCracks];
+    return [label, `±${percent(size)}`, tally(outcomes), falseCracks];
   });
   printTable(['Case', 'Change', 'Located (wrong)', 'False cracks in a healthy hour'], rows);
 }
@@ -378,6 +404,7 @@ const SECTIONS: Record<string, () => unknown> = {
   crane: () => locating('crane'),
   'healthy-bridge': () => healthy('bridge'),
   'healthy-crane': () => healthy('crane'),
+  'healthy-rig': healthyRig,
   faults,
   hard: hardCases,
   closing: selfClosing,

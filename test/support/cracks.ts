@@ -149,6 +149,17 @@ export function withGains(frames: Iterable<StrainFrame>, gains: Record<string, n
   });
 }
 
+/** The frames with every gauge's gain wandering by ±0.5% over four hours, each at its own phase. */
+export function* withWander(frames: Iterable<StrainFrame>) {
+  let originMs: number | undefined;
+  for (const frame of frames) {
+    originMs ??= frame.startMs;
+    const angle = (2 * Math.PI * (frame.startMs - originMs)) / (4 * 3_600_000);
+    const gains = frame.channels.map((channel, k) => [channel, 1 + 0.005 * (Math.sin(angle + k) - Math.sin(k))]);
+    yield* withGains([frame], Object.fromEntries(gains));
+  }
+}
+
 /** The gauges that can show half of a change of `size`, in random order. */
 export function sightedGauges(trial: Trial, size: number) {
   const { gauges } = trial.restore().report();

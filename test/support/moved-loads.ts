@@ -61,7 +61,7 @@ export const MOVED_LOADS = {
     ),
 } satisfies Record<string, (layout: Layout) => Watcher>;
 
-/** A load pattern of the worst kind, which keeps the shape of every signal. With few gauges it passes for a crack. */
+/** A load pattern of the worst kind, which keeps the shape of every signal. With few gauges it is hard to tell from a crack. */
 export const RESCALED = {
   'Bridge, every gauge scaled at random by up to 30%': (layout) => everyRatioChanged('bridge', layout),
   'Crane, every gauge scaled at random by up to 30%': (layout) => everyRatioChanged('crane', layout),

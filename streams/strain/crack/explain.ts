@@ -43,8 +43,16 @@ export interface Explanation extends Survey {
 const FAMILIAR_RESIDUAL = 4;
 /** A crack is local: it moves at most a third of the gauges, and at most this many. */
 const MAX_MOVED = 8;
-/** A large crack reaches every gauge, but dies away: the worst disturbance and the typical change, over its own. */
-const FAR_FIELD = { disturbance: 0.1, change: 0.12 };
+/**
+ * A large crack reaches every gauge, but dies away. The worst disturbance and the typical change, over its own, are
+ * within one of these. The second is for a strong member, whose load is much to the weak ones around it.
+ */
+const FAR_FIELDS = [
+  { disturbance: 0.1, change: 0.12 },
+  { disturbance: 0.06, change: 0.2 },
+];
+/** Even a severed member changes the typical gauge by less than this. */
+const MAX_FAR_CHANGE = 0.12;
 /** A misfit of up to this many times the expected one is no disturbance. */
 const ORDINARY_MISFIT = 2;
 /** Load that happens to fall on one gauge narrows its margin only this far, since it may be a single loading. */
@@ -93,9 +101,12 @@ export function explain(baseline: Baseline, segment: Segment, known: number[], m
 
 function isFarField(steady: Reading[], lead: Reading, strongest: number): boolean {
   const changes = steady.filter(({ usualMargin }) => usualMargin <= MAX_MARGIN).map(({ change }) => Math.abs(change));
+  const [worst, typical] = [mostDisturbed(steady).disturbance, median(changes)];
   return (
-    mostDisturbed(steady).disturbance < FAR_FIELD.disturbance * strongest &&
-    median(changes) < FAR_FIELD.change * Math.min(1, Math.abs(lead.change))
+    typical < MAX_FAR_CHANGE &&
+    FAR_FIELDS.some(
+      ({ disturbance, change }) => worst < disturbance * strongest && typical < change * Math.abs(lead.change),
+    )
   );
 }
 

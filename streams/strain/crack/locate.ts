@@ -39,6 +39,8 @@ const REST_SHARE = 0.7;
 const SOURCE_MARGINS = 0.8;
 /** A gauge that stayed among the references is in question from this share of its margin. */
 const CONSIDERED_MARGINS = 0.4;
+/** A crack can take all of its member's force away, but cannot reverse it. */
+const REVERSED = -1.15;
 const SOURCES_TRIED = 3;
 
 /** The gauges, beside the known ones, whose members have changed, if that accounts for all of the horizon. */
@@ -110,7 +112,7 @@ function chooseSource(
     const own = isMover ? inquiry : inquire(inquiry, inquiry.horizon, [reading.place, ...inquiry.suspects]);
     const mover = own.movers.find(({ place }) => place === reading.place);
     if (!mover || Math.abs(mover.change) < SOURCE_MARGINS * mover.margin) continue;
-    if (!keepsShape(inquiry, mover)) return undefined;
+    if (mover.change < REVERSED || !keepsShape(inquiry, mover)) return undefined;
     const rivals = ranked.filter((other) => other.reading !== reading && other.logOdds > logOdds - RIVAL_LOG_ODDS);
     const alternatives = [...rivals.map((rival) => rival.reading), ...twinsOf(own, whole, mover)];
     return {

@@ -1,5 +1,5 @@
 import type { Baseline } from './baseline.js';
-import { type Reading } from './explain.js';
+import type { Reading } from './explain.js';
 import { horizonOf, latest } from './horizons.js';
 import { type Inquiry, inquire, type Scene } from './inquiry.js';
 import { merge, productIndex, type Segment, sameGauges, squaresOf } from './segment.js';

@@ -81,7 +81,8 @@ function judgeStep(state: CrackState, watch: Watch, step: Segment, context: Dete
   const horizons = horizonsOf(watch.recent, eager ? 0 : number, calm);
   const verdicts = horizons.map((horizon) => judgeHorizon(state, watch, horizon, context));
   if (watch.recent.length < MIN_STEPS) return undefined;
-  if (moved.length === 0 && maySuddenlyHaveChanged(watch.baseline, steady, minChange)) judgeSudden(state, watch, context);
+  if (moved.length === 0 && maySuddenlyHaveChanged(watch.baseline, steady, minChange))
+    judgeSudden(state, watch, context);
   // A change that is seen, but cannot be put down to a member, is no ground to say that there is none.
   return (calm || verdicts[0]) && (state.findings.length > 0 || sinceSuspicion() >= period);
 }

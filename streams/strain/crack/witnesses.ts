@@ -49,7 +49,7 @@ export function witnessesAgree(inquiry: Inquiry, sources: Mover[]): boolean {
 }
 
 /** How much better some gauges' products fit the baseline when each gauge may have any gain. Chance gives 1 or less. */
-export function dissentOf(baseline: Baseline, segment: Segment, gauges: number[]): number {
+function dissentOf(baseline: Baseline, segment: Segment, gauges: number[]): number {
   const size = gauges.length;
   const usual = toMatrix(merge(baseline.folds), gauges);
   const atUsualLoad = (part: Segment): Float64Array => {

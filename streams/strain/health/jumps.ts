@@ -49,7 +49,12 @@ function judgeOpenJump(state: HealthState, self: Observed, peers: Peers, jump: O
 export function glitchSymptom(state: HealthState, self: Observed, peers: Peers): Symptom | undefined {
   const { gauge, repair } = self;
   if (repair && repair.jumps.length > 0) {
-    const [{ sizeMicrostrain, fromMicrostrain }] = repair.jumps;
+    const [{ sizeMicrostrain, fromMicrostrain, offsetBeforeMicrostrain }] = repair.jumps;
+    // A crack never steps back.
+    if (gauge.jump && sizeMicrostrain * offsetBeforeMicrostrain < 0) {
+      gauge.jump = undefined;
+      return CONFIRMED_JUMP;
+    }
     const patternCount = state.patternCount - (peers.loaded ? 1 : 0);
     gauge.jump ??= { impliedGain: 1 + sizeMicrostrain / fromMicrostrain, patternCount, gains: [], ageS: 0 };
     if (repair.jumps.length >= repair.spikes)
