@@ -28,6 +28,7 @@ const RETRY_MS = 2000;
 const POLL_MS = 500;
 /** Handing a batch to a stage's thread costs more than a second of strain does, so quick senders' frames go together. */
 const FRAME_SPACING_MS = 10;
+const SMALL_FRAME_BYTES = 2 ** 15;
 const EXPIRE_EVERY_MS = HOUR_MS;
 
 /** The embedded mode's log: every topic has one partition, which this process owns. */
@@ -79,7 +80,7 @@ export class LmdbLog implements Log {
         backlog?.worked(records, lag);
         if (records.length > 0) problem = undefined;
         const last = records.at(-1)?.value;
-        if (lag === 0 && last && isBinaryFrame(last)) await sleep(FRAME_SPACING_MS);
+        if (lag === 0 && last && last.length < SMALL_FRAME_BYTES && isBinaryFrame(last)) await sleep(FRAME_SPACING_MS);
       }).catch((error) => {
         sound = false;
         fail(error);
