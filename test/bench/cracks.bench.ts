@@ -115,6 +115,7 @@ function locating(structure: StructureKind) {
         if (!future) continue;
         const frames = [...framesOf(future, leadS + deadlineS)];
         const ours = trial.restore().feed(frames).flush();
+        for (const peer of peers) peer.restart();
         const named = [ours.named(), ...peers.map((peer) => namedByPeer(peer, frames, true, trial.onsetMs))];
         for (const [method, names] of named.entries()) row.outcomes[method].push(outcomeOf(names, [gauge]));
         const crack = ours.cracks().find(({ channel }) => channel === gauge);

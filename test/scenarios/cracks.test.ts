@@ -14,8 +14,9 @@ import {
   sightedGauges,
   type Watcher,
   withGains,
+  withWander,
 } from '../support/cracks.js';
-import { MOVED_LOADS } from '../support/moved-loads.js';
+import { MOVED_LOADS, RESCALED } from '../support/moved-loads.js';
 
 const rig = prepareTrial({ structure: 'rig', seed: 201, sampleRateHz: 20 });
 const bridge = prepareTrial({ structure: 'bridge', seed: 202, sampleRateHz: 10 });
@@ -42,6 +43,17 @@ describe('a crack', () => {
       expect(Math.abs(crack.onsetMs - trial.onsetMs)).toBeLessThan(1000 * onsetErrorS);
       expect(watcher.report().status).toBe('change');
     }
+  });
+
+  it.each(['F-2', 'F-5'])("that sheds 20% of the load of the rig's chord %s is named", (place) => {
+    const gauge = rig.gauges.find(({ member }) => member === place);
+    expect(rig.run([{ type: 'crack', gauge: place, change: -0.2 }]).named()).toEqual([gauge?.name]);
+  });
+
+  it('is named among six gauges', () => {
+    const trial = prepareTrial({ structure: 'bridge', seed: 209, gaugeCount: 6, sampleRateHz: 10 });
+    const [gauge] = sightedGauges(trial, 0.2);
+    expect(trial.run([{ type: 'gain', gauge, change: -0.2 }]).named()).toEqual([gauge]);
   });
 
   it('on an outer jib member, which its virtual partner cannot predict, is named and scored', () => {
@@ -127,6 +139,29 @@ describe('a crack', () => {
   });
 });
 
+describe('a change below minChange on a rig', () => {
+  const step = { type: 'gain', gauge: 'SG01', change: -0.015 } as const;
+
+  it('is named if it is sudden, even after the gains have wandered, and ends when it goes', () => {
+    const future = rig.future([
+      { ...step, atS: 1800 },
+      { ...step, change: 0.015, atS: 1920 },
+    ]);
+    const watcher = rig.restore().feed(withWander(framesOf(future, 2700)));
+    expect(watcher.cracks()).toMatchObject([{ channel: 'SG01', active: false }]);
+    expect(Math.abs(watcher.cracks()[0].onsetMs - rig.onsetMs - 1_800_000)).toBeLessThan(30_000);
+  });
+
+  it('is no crack if it is slow', () => {
+    expect(rig.run([{ ...step, type: 'crack', change: 0.015, growS: 1200 }], 1800).named()).toEqual([]);
+  });
+
+  it('is no crack if it came during a gap', () => {
+    const gap = { type: 'gap', durationS: 20 } as const;
+    expect(rig.run([gap, { ...step, atS: 10 }], 600).named()).toEqual([]);
+  });
+});
+
 describe('a severed member', () => {
   const diagonal = (gauged: boolean) =>
     bridge.members.filter((name) => {
@@ -166,6 +201,11 @@ describe('no crack is found', () => {
     const watcher = run({ seed: 209, gaugeCount: 12 });
     expect(watcher.report().baseline.phase).toBe('closed');
     expect(watcher.named()).toEqual([]);
+  });
+
+  it.each(Object.entries(RESCALED))('on at least three of four layouts of six gauges: %s', (_, run) => {
+    const fooled = [209, 210, 211, 212].filter((seed) => run({ seed, gaugeCount: 6 }).named().length > 0);
+    expect(fooled.length).toBeLessThanOrEqual(1);
   });
 
   it('after a gap, and an idle structure is unknown', () => {

@@ -11,10 +11,10 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
   if (!window.continues) {
     endRecord(state, context);
     state.levels = undefined;
-    state.recordFromMs = undefined;
     if (state.phase.watch) state.phase.watch.newRecord = true;
   }
-  state.recordFromMs ??= window.startMs;
+  if (!window.continues || window.rows === 0) state.unbrokenSinceMs = undefined;
+  state.unbrokenSinceMs ??= window.startMs;
   state.latestMs = window.endMs;
   noteUnresponsive(state, window);
   const gauges = numberGauges(state, window.channels);

@@ -42,8 +42,8 @@ export interface CrackState {
   block?: Segment;
   levels?: Levels;
   latestMs: number;
-  /** Since when the data has had no gap. Absent until the first window. */
-  recordFromMs?: number;
+  /** Since when there has been no gap, nor an idle block while watching. Absent until the first window. */
+  unbrokenSinceMs?: number;
   /** The number of baselines closed or altered so far. */
   version: number;
   phase: { learning: Learning; watch?: undefined } | { watch: Watch; learning?: undefined };

@@ -27,12 +27,12 @@ export function maySuddenlyHaveChanged(baseline: Baseline, readings: Reading[], 
  * `minChange` allows for gains that wander over days and seasons. So on a rig that repeats one load without a break, a
  * smaller change counts if it is sudden. This reads the latest steps against the minutes before them.
  */
-export function inquireIntoSudden(scene: Scene, recordFromMs: number): Inquiry | undefined {
+export function inquireIntoSudden(scene: Scene, unbrokenSinceMs: number): Inquiry | undefined {
   const { baseline, recent, settings } = scene;
   const after = latest(recent, STEPS_AFTER);
   // The span between the two may hold the onset.
   const earlier = [...baseline.folds, ...recent.slice(0, -after.length).map(({ segment }) => segment)].slice(0, -1);
-  const fromMs = Math.max(recordFromMs, after[0].segment.fromMs - BEFORE_MS.most);
+  const fromMs = Math.max(unbrokenSinceMs, after[0].segment.fromMs - BEFORE_MS.most);
   const before = earlier.filter((segment) => segment.fromMs >= fromMs);
   if (before.length === 0 || after.length === recent.length) return undefined;
   const past = merge(before);

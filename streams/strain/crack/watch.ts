@@ -37,7 +37,10 @@ const SCORE_INTERVAL_MS = 300_000;
 /** Takes one block of data after the baseline. */
 export function watchBlock(state: CrackState, watch: Watch, block: Segment, context: DetectorContext): void {
   const { blockLoad } = watch.baseline;
-  if (isIdle(block) || block.load < IDLE_SHARE * blockLoad) return;
+  if (isIdle(block) || block.load < IDLE_SHARE * blockLoad) {
+    state.unbrokenSinceMs = block.toMs;
+    return;
+  }
   // Under one load pattern every loading is the same precedent.
   if (watch.baseline.onePattern) block.swings = undefined;
   const step = watch.pending ? mergeToKeep([watch.pending, block]) : block;
@@ -114,7 +117,7 @@ function judgeHorizon(state: CrackState, watch: Watch, horizon: Horizon, context
 
 function judgeSudden(state: CrackState, watch: Watch, context: DetectorContext): void {
   if (state.findings.length > 0) return;
-  const inquiry = inquireIntoSudden(sceneOf(state, watch, context.settings), state.recordFromMs ?? state.latestMs);
+  const inquiry = inquireIntoSudden(sceneOf(state, watch, context.settings), state.unbrokenSinceMs ?? state.latestMs);
   if (inquiry && raiseFindings(state, inquiry, context)) emitScores(state, watch, context);
 }
 

@@ -11,6 +11,8 @@ export interface CrackPeer {
   learn(window: ScreenedWindow): void;
   /** The gauge named while in alarm. The first call closes the baseline. */
   judge(window: ScreenedWindow): string | undefined;
+  /** Forgets all that it has judged, so that one case leaves nothing to the next. */
+  restart(): void;
 }
 
 /** One block of readings against a baseline: its statistics, the gauge to blame, and how heavily it was loaded. */
@@ -201,6 +203,11 @@ function createPeer(method: Method): CrackPeer {
       blocksOver = baseline.exceeds(score) ? blocksOver + 1 : 0;
       named = blocksOver >= BLOCKS_TO_ALARM ? baseline.channels[score.gauge] : undefined;
       return named;
+    },
+    restart: () => {
+      if (baseline) pending.length = 0;
+      blocksOver = 0;
+      named = undefined;
     },
   };
 }

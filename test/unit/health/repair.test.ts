@@ -43,6 +43,17 @@ describe('repair', () => {
   });
 
   it.each([
+    ['at once if it goes back', -250, ['SG01 offset-jump']],
+    ['not yet if it goes further, as a growing crack could', 250, []],
+  ])('reports a second jump %s', (_, second, expected) => {
+    const { faults } = screenSpoilt((first) => {
+      add(first, 250, 891 * RATE_HZ);
+      add(first, second, 897 * RATE_HZ);
+    });
+    expect(faults()).toEqual(expected);
+  });
+
+  it.each([
     ['an impact', 1],
     ['a dropped load', 5000],
   ])('passes %s that another gauge feels too, even faintly', (_, length) => {
