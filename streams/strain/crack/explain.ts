@@ -43,14 +43,10 @@ export interface Explanation extends Survey {
 const FAMILIAR_RESIDUAL = 4;
 /** A crack is local: it moves at most a third of the gauges, and at most this many. */
 const MAX_MOVED = 8;
-/**
- * A large crack reaches every gauge, but dies away. The worst disturbance and the typical change, over its own, are
- * within one of these. The second is for a strong member, whose load is much to the weak ones around it.
- */
-const FAR_FIELDS = [
-  { disturbance: 0.1, change: 0.12 },
-  { disturbance: 0.06, change: 0.2 },
-];
+/** A large crack reaches every gauge, but dies away: the worst disturbance and the typical change, over its own. */
+const FAR_FIELD = { disturbance: 0.1, change: 0.12 };
+/** A strong member's load is much to weak ones. Allowing for that under varied loads lets new patterns pass for cracks. */
+const ONE_PATTERN_FAR_FIELDS = [FAR_FIELD, { disturbance: 0.06, change: 0.2 }];
 /** Even a severed member changes the typical gauge by less than this. */
 const MAX_FAR_CHANGE = 0.12;
 /** A misfit of up to this many times the expected one is no disturbance. */
@@ -95,16 +91,16 @@ export function explain(baseline: Baseline, segment: Segment, known: number[], m
     moved: readings,
     steady,
     quiet,
-    familiar: quiet || isFarField(steady, readings[0], strongest),
+    familiar: quiet || isFarField(baseline, steady, readings[0], strongest),
   };
 }
 
-function isFarField(steady: Reading[], lead: Reading, strongest: number): boolean {
+function isFarField({ onePattern }: Baseline, steady: Reading[], lead: Reading, strongest: number): boolean {
   const changes = steady.filter(({ usualMargin }) => usualMargin <= MAX_MARGIN).map(({ change }) => Math.abs(change));
   const [worst, typical] = [mostDisturbed(steady).disturbance, median(changes)];
   return (
     typical < MAX_FAR_CHANGE &&
-    FAR_FIELDS.some(
+    (onePattern ? ONE_PATTERN_FAR_FIELDS : [FAR_FIELD]).some(
       ({ disturbance, change }) => worst < disturbance * strongest && typical < change * Math.abs(lead.change),
     )
   );

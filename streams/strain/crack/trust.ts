@@ -1,6 +1,6 @@
 import type { Inquiry, Mover } from './inquiry.js';
 import { mixDistance } from './load-mix.js';
-import { MAX_MARGIN, mixShift } from './margin.js';
+import { MAX_MARGIN, marginOf, mixShift } from './margin.js';
 import { matcherOf } from './matcher.js';
 
 /** No change is named on precedents' word with a wider margin than this. */
@@ -23,6 +23,8 @@ export const REFERENCES_TO_RECOGNISE = 6;
 const MAX_STRANGENESS = 3;
 /** Only a change of this many margins is large enough to leave the other gauges disturbed. */
 const FAR_REACHING_MARGINS = 2;
+/** The share of `minChange` by which a healthy gain may have wandered while noise is at its worst. */
+const WANDER_SHARE = 0.5;
 
 /** Whether a gauge's change is its own, and cannot come from the load having moved, as to another lane. */
 export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
@@ -31,7 +33,8 @@ export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
   const { change, margin, matched } = mover;
   const vouched = margin <= Math.max(VOUCHED_MARGIN.least, VOUCHED_MARGIN.perReference * references.size);
   if (margin > (matched ? MAX_MATCHED_MARGIN : MAX_MARGIN)) return false;
-  if (baseline.onePattern) return vouched || baseline.loadings >= LOADINGS_TO_COMPARE;
+  if (baseline.onePattern)
+    return (vouched || baseline.loadings >= LOADINGS_TO_COMPARE) && exceedsWander(inquiry, mover);
   if (!explanation.quiet && Math.abs(change) < FAR_REACHING_MARGINS * margin) return false;
   const mix = mixDistance(products, baseline.squares, [...references]);
   const shift = mixShift(baseline, mix, horizon.segment.load / baseline.load);
@@ -43,6 +46,12 @@ export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
   // A crack that is known makes every loading strange, and the structure is to be inspected in any case.
   if (doubted && known.length === 0) return false;
   return vouched || (shift === 0 && Math.min(baseline.loadings, horizon.loadings) >= LOADINGS_TO_COMPARE);
+}
+
+/** A rig gets a verdict every few seconds, so sooner or later noise adds all that it can to a gain that has wandered. */
+function exceedsWander({ baseline, horizon, settings }: Inquiry, { place, change }: Mover): boolean {
+  const byNoise = marginOf(baseline, place, { share: horizon.segment.load / baseline.load, growth: 1 });
+  return Math.abs(change) > byNoise + WANDER_SHARE * settings.crack.minChange;
 }
 
 /** Precedents compare like with like, so they hold wherever the load has moved to, if the baseline ever saw it there. */
