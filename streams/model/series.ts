@@ -8,6 +8,15 @@ export function seriesEndMs(series: Series): number {
   return series.startMs + (series.values.length * 1000) / series.sampleRateHz;
 }
 
+export function sumBetween(values: Float64Array, from: number, to: number): number {
+  let sum = 0;
+  let i = from | 0;
+  // Five at a time, which divides a cell and a window at the usual rates.
+  for (; i + 4 < to; i += 5) sum += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]) + values[i + 4];
+  for (; i < to; i++) sum += values[i];
+  return sum;
+}
+
 /** Running figures over valid readings. */
 export interface Extent {
   samples: number;

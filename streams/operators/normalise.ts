@@ -1,5 +1,7 @@
+import { lender } from '../model/lender.js';
 import { sameChannels } from '../model/loggers.js';
 import type { ScreenedWindow } from '../model/screened.js';
+import { sumBetween } from '../model/series.js';
 import type { Series } from '../model/strain.js';
 
 /** The load response of a window's sound gauges, on one time grid, with drift and temperature filtered out. */
@@ -11,7 +13,7 @@ export interface NormalisedWindow {
   /** Gauges that are set aside because they have stopped responding, as one on a severed member would. */
   unresponsive: string[];
   rows: number;
-  /** Channel after channel: row `i` of channel `c` is `values[c * rows + i]`, in microstrain. */
+  /** Row `i` of channel `c` is `values[c * rows + i]`, in microstrain. The next window uses the same memory. */
   values: Float64Array;
   /** Each channel's mean before the filter. */
   levels: number[];
@@ -37,6 +39,8 @@ const TREND_MS = 10_000;
 /** Positions, in samples, that differ by less than this are the same but for rounding. */
 const ROUNDING = 1e-2;
 
+const borrowCells = lender(Float64Array);
+
 export function createNormaliseState(): NormaliseState {
   return { channels: [], trends: new Float64Array(0) };
 }
@@ -51,19 +55,13 @@ export function normaliseWindow(state: NormaliseState, window: ScreenedWindow): 
   const sound = window.series.filter((series) => !series.fault && coversMostOf(series, window));
   const grid = commonGrid(sound);
   const { channels, values, rows } = decimate(sound, grid);
-  const levels = channels.map((_, c) => meanOf(values, c * rows, rows));
+  const levels = channels.map((_, c) => sumBetween(values, c * rows, (c + 1) * rows) / rows);
   if (!continues) state.channels = [];
   if (rows > 0) {
     alignTrends(state, channels, values, rows);
     removeTrends(state.trends, values, rows, 1 - Math.exp(-grid.cellMs / TREND_MS));
   }
   return { startMs, endMs, continues, channels, unresponsive, rows, values, levels };
-}
-
-function meanOf(values: Float64Array, start: number, length: number): number {
-  let sum = 0;
-  for (let i = start; i < start + length; i++) sum += values[i];
-  return sum / length;
 }
 
 function coversMostOf(series: Series, window: ScreenedWindow): boolean {
@@ -87,7 +85,7 @@ function commonGrid(series: Series[]): Grid {
 /** Leaves out gauges that fill under half of the grid, and then every row that one of the others lacks. */
 function decimate(series: Series[], grid: Grid): Pick<NormalisedWindow, 'channels' | 'values' | 'rows'> {
   const { cells } = grid;
-  const values = new Float64Array(series.length * cells);
+  const values = borrowCells(series.length * cells);
   const channels: string[] = [];
   let complete = true;
   for (const one of series) {
@@ -98,7 +96,7 @@ function decimate(series: Series[], grid: Grid): Pick<NormalisedWindow, 'channel
     channels.push(one.channel);
     complete &&= empty === 0;
   }
-  const filled = values.subarray(0, channels.length * cells);
+  const filled = channels.length === series.length ? values : values.subarray(0, channels.length * cells);
   const kept = complete ? filled : withoutIncompleteRows(filled, cells);
   return { channels, values: kept, rows: channels.length > 0 ? kept.length / channels.length : 0 };
 }
@@ -142,12 +140,8 @@ function averageWholeSamples(
 ): number {
   const scale = 1 / samples;
   let empty = 0;
-  for (let cell = from, i = start | 0; cell < to; cell++) {
-    const end = (i + samples) | 0;
-    let sum = 0;
-    // Five at a time, which divides a cell at the usual rates.
-    for (; i + 4 < end; i += 5) sum += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]) + values[i + 4];
-    for (; i < end; i++) sum += values[i];
+  for (let cell = from, i = start | 0; cell < to; cell++, i = (i + samples) | 0) {
+    const sum = sumBetween(values, i, (i + samples) | 0);
     if (Number.isNaN(sum)) empty++;
     means[cell] = sum * scale;
   }

@@ -2,7 +2,7 @@ import type { StrainLimitFinding } from '../model/findings/service.js';
 import type { DetectorContext } from '../model/messages.js';
 import type { ScreenedSeries, ScreenedWindow } from '../model/screened.js';
 import { periodMs } from '../model/series.js';
-import { settingsOfGauge } from '../model/settings/index.js';
+import { type StructureSettings, settingsOfGauge } from '../model/settings/index.js';
 
 /** The condition ends once readings have stayed under this share of the limit for the off-delay. */
 const DEADBAND = 0.9;
@@ -12,6 +12,7 @@ export type StrainLimitState = Map<string, { finding: StrainLimitFinding; lastHi
 
 export function checkStrainLimits(state: StrainLimitState, window: ScreenedWindow, context: DetectorContext): void {
   const { settings } = context;
+  if (state.size === 0 && !hasAnyLimit(settings)) return;
   for (const series of window.series) {
     // A true overload can drive a gauge into saturation.
     if (series.fault && series.fault !== 'saturated') continue;
@@ -20,6 +21,10 @@ export function checkStrainLimits(state: StrainLimitState, window: ScreenedWindo
     const finding = judge(state, series, limit ?? Number.POSITIVE_INFINITY, window.endMs);
     if (finding) context.emit({ type: 'finding', finding });
   }
+}
+
+function hasAnyLimit(settings: StructureSettings): boolean {
+  return [settings, ...Object.values(settings.gauges)].some((own) => own.strainLimitMicrostrain !== undefined);
 }
 
 function judge(

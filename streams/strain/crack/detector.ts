@@ -1,7 +1,7 @@
 import type { DetectorContext } from '../../model/messages.js';
 import type { NormalisedWindow } from '../../operators/normalise.js';
 import { completeBaseline, isFullBlock, learn } from './learning.js';
-import { asOneBlock, isSlow, merge, sameGauges, segmentOf } from './segment.js';
+import { addSegment, asOneBlock, isSlow, merge, type Segment, sameGauges, segmentOf } from './segment.js';
 import { type CrackState, startWatch } from './state.js';
 import { addLevels, MAX_GAUGES_WITH_SWINGS, swingOf } from './swings.js';
 import { judgeEveryHorizon, watchBlock } from './watch.js';
@@ -20,7 +20,7 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
   const gauges = numberGauges(state, window.channels);
   if (window.rows === 0 || gauges.length < 2) return;
   const added = segmentOf(window.startMs, window.endMs, gauges, window.values, window.rows);
-  state.block = state.block ? asOneBlock(merge([state.block, added])) : added;
+  state.block = state.block ? extendBlock(state.block, added) : added;
   noteLevels(state, gauges, window.levels);
   if (isFullBlock(state.block)) endBlock(state, context);
 }
@@ -29,6 +29,10 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
 export function endRecord(state: CrackState, context: DetectorContext): void {
   endBlock(state, context);
   if (state.phase.watch) judgeEveryHorizon(state, state.phase.watch, context);
+}
+
+function extendBlock(block: Segment, added: Segment): Segment {
+  return asOneBlock(sameGauges(block.gauges, added.gauges) ? addSegment(block, added) : merge([block, added]));
 }
 
 function endBlock(state: CrackState, context: DetectorContext): void {

@@ -1,4 +1,5 @@
 import { lender } from '../../model/lender.js';
+import { sumBetween } from '../../model/series.js';
 import { dotAllRows, isAscending, sumOf } from './matrix.js';
 import { largest, type Swing } from './swings.js';
 
@@ -38,7 +39,7 @@ export function productIndex(a: number, b: number): number {
 export function segmentOf(fromMs: number, toMs: number, gauges: number[], values: Float64Array, rows: number): Segment {
   const size = gauges.length;
   const square = dotAllRows(values, values, size, borrowMatrix(size * size));
-  const sums = gauges.map((_, c) => sumRow(values, c * rows, rows));
+  const sums = gauges.map((_, c) => sumBetween(values, c * rows, (c + 1) * rows));
   const slowSquares = sumOf(sums, (sum) => sum * sum) / rows;
   let squares = 0;
   for (let a = 0; a < size; a++) squares += square[a * size + a];
@@ -65,12 +66,6 @@ export function segmentOf(fromMs: number, toMs: number, gauges: number[], values
     asGiven,
     gauges.toSorted((a, b) => a - b),
   );
-}
-
-function sumRow(values: Float64Array, start: number, length: number): number {
-  let sum = 0;
-  for (let i = start; i < start + length; i++) sum += values[i];
-  return sum;
 }
 
 /** Makes a new segment count as a single loading, however it was put together. */
@@ -126,27 +121,30 @@ export function merge(segments: readonly Segment[]): Segment {
   for (const segment of segments) {
     if (!sameGauges(segment.gauges, gauges)) gauges = gauges.filter((gauge) => segment.gauges.includes(gauge));
   }
-  const products = new Float32Array(productIndex(gauges.length, 0));
   const sum = {
     fromMs: Infinity,
     toMs: -Infinity,
     gauges,
-    products,
+    products: new Float32Array(productIndex(gauges.length, 0)),
     rows: 0,
     load: 0,
     loadSquares: 0,
     slowLoad: 0,
     swings: undefined,
   };
-  for (const segment of segments) {
-    addInto(products, restrict(segment, gauges).products);
-    sum.fromMs = Math.min(sum.fromMs, segment.fromMs);
-    sum.toMs = Math.max(sum.toMs, segment.toMs);
-    sum.rows += segment.rows;
-    sum.load += segment.load;
-    sum.slowLoad += segment.slowLoad;
-    sum.loadSquares += segment.loadSquares;
-  }
+  for (const segment of segments) addSegment(sum, restrict(segment, gauges));
+  return sum;
+}
+
+/** Adds a segment to one of the same gauges. */
+export function addSegment(sum: Segment, segment: Segment): Segment {
+  addInto(sum.products, segment.products);
+  sum.fromMs = Math.min(sum.fromMs, segment.fromMs);
+  sum.toMs = Math.max(sum.toMs, segment.toMs);
+  sum.rows += segment.rows;
+  sum.load += segment.load;
+  sum.slowLoad += segment.slowLoad;
+  sum.loadSquares += segment.loadSquares;
   return sum;
 }
 

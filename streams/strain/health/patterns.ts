@@ -15,6 +15,13 @@ export interface Precedent {
   microstrain: number;
 }
 
+/** Working memory of `overlapsOf`. */
+const overlaps: Overlaps = {
+  products: new Float64Array(PATTERNS_KEPT),
+  squaresThen: new Float64Array(PATTERNS_KEPT),
+  squaresNow: new Float64Array(PATTERNS_KEPT),
+};
+
 function extremesOf(values: Float64Array): [lowest: number, highest: number] {
   let lowest = 0;
   let highest = 0;
@@ -54,8 +61,7 @@ function addOverlap({ products, squaresThen, squaresNow }: Overlaps, patterns: F
 }
 
 function overlapsOf(peers: Observed[], now: number): Overlaps {
-  const sums = (): Float64Array => new Float64Array(PATTERNS_KEPT);
-  const overlaps = { products: sums(), squaresThen: sums(), squaresNow: sums() };
+  for (const sums of Object.values(overlaps)) sums.fill(0);
   for (const { gauge } of peers) addOverlap(overlaps, gauge.patterns, now);
   return overlaps;
 }

@@ -192,11 +192,11 @@ function createPeer(method: Method): CrackPeer {
   let named: string | undefined;
   return {
     learn: (window) => {
-      pending.push(normaliseWindow(bandPass, window));
+      pending.push(structuredClone(normaliseWindow(bandPass, window)));
     },
     judge: (window) => {
       baseline ??= closeBaseline(method, pending.splice(0));
-      if (pending.push(normaliseWindow(bandPass, window)) < baseline.blockWindows) return named;
+      if (pending.push(structuredClone(normaliseWindow(bandPass, window))) < baseline.blockWindows) return named;
       const block = columnsOf(pending.splice(0), baseline.channels);
       if (block[0].length === 0) return named;
       const score = baseline.scorer(block);

@@ -31,12 +31,14 @@ function seriesOf(
 function normalise(gauges: Gauge[], windows: number) {
   const state = createNormaliseState();
   return Array.from({ length: windows }, (_, window) =>
-    normaliseWindow(state, {
-      startMs: 5000 * window,
-      endMs: 5000 * window + 5000,
-      continues: window > 0,
-      series: gauges.map((gauge, index) => seriesOf(gauge, index, window)),
-    }),
+    structuredClone(
+      normaliseWindow(state, {
+        startMs: 5000 * window,
+        endMs: 5000 * window + 5000,
+        continues: window > 0,
+        series: gauges.map((gauge, index) => seriesOf(gauge, index, window)),
+      }),
+    ),
   );
 }
 
