@@ -35,7 +35,7 @@ interface LaunchOptions {
 /** Starts everything that a config asks for, and resolves once it is listening. */
 export async function launch(config: Config, options: LaunchOptions = {}): Promise<Launched> {
   // On a large machine V8 lets a heap grow to four times what is live, which would be most of a worker's memory.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=100');
   const logger = pino({ level: config.logLevel }, process.stderr);
   const stores = await openStores(config, logger, 'exclusive', options.storeEnv);
   const { adminToken = adminTokenFor(config, stores), extraRoutes = [] } = options;
