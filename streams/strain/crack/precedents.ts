@@ -58,6 +58,8 @@ const LEAST_SQUARES_SHARE = 0.04;
 const LEAST_SIZE_SHARE = 0.15;
 const LARGE_QUANTILE = 0.9;
 
+/** Each gauge of a swing asks about much the same rows. Their queries are too large to keep for every structure. */
+let lastAsked: { precedents: Precedents; byRow: Map<number, Query> } | undefined;
 const borrowProducts = lender(Float64Array);
 /** Working memory of `predict`. */
 const directions = new Float64Array(NEIGHBOURS * MAX_GAUGES_WITH_SWINGS);
@@ -97,14 +99,16 @@ export function queryOfSwing(precedents: Precedents, swing: Swing, at: number[])
     : undefined;
 }
 
-/** One of the precedents as a query, which lasts until the next call. */
+/** One of the precedents as a query, which lasts until other precedents are asked about. */
 export function queryOfRow(precedents: Precedents, row: number): Query {
-  const size = precedents.scales.length;
-  return queryOf(
-    precedents,
-    precedents.rows.subarray(row * size, (row + 1) * size),
-    borrowProducts(precedents.folds.length),
-  );
+  if (lastAsked?.precedents !== precedents) lastAsked = { precedents, byRow: new Map() };
+  const known = lastAsked.byRow.get(row);
+  if (known) return known;
+  const [size, count] = [precedents.scales.length, precedents.folds.length];
+  const products = borrowProducts(count * count).subarray(row * count, (row + 1) * count);
+  const query = queryOf(precedents, precedents.rows.subarray(row * size, (row + 1) * size), products);
+  lastAsked.byRow.set(row, query);
+  return query;
 }
 
 function queryOf({ rows, folds, isReference }: Precedents, values: Float64Array, products: Float64Array): Query {
