@@ -58,11 +58,11 @@ export function sliceBlock(block: Block, from: number, to: number = block.length
   };
 }
 
-/** A copy of some of a block's channels, or of all. It goes into `spare` if that is the right size. */
-export function copyBlock(block: Block, channels: readonly string[] = block.channels, spare?: Float64Array): Block {
+/** A copy of some of a block's channels, or of all. */
+export function copyBlock(block: Block, channels: readonly string[] = block.channels): Block {
   const { startMs, sampleRateHz, length } = block;
   const size = channels.length * length;
-  const values = spare?.length === size ? spare : new Float64Array(size);
+  const values = new Float64Array(size);
   if (channels === block.channels && block.stride === length) values.set(block.values.subarray(0, size));
   else {
     for (let column = 0; column < channels.length; column++) {

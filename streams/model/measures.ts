@@ -15,7 +15,7 @@ export interface Measures extends Extent {
   stepProducts: number;
 }
 
-const HEAD_START_STRIDE = 16;
+const HEAD_START_STRIDE = 32;
 
 export function measured({ channel, startMs, sampleRateHz, values }: Series): MeasuredSeries {
   return { channel, startMs, sampleRateHz, values, measures: measure(values) };

@@ -11,8 +11,10 @@ export function seriesEndMs(series: Series): number {
 export function sumBetween(values: Float64Array, from: number, to: number): number {
   let sum = 0;
   let i = from | 0;
-  // Five at a time, which divides a cell and a window at the usual rates.
-  for (; i + 4 < to; i += 5) sum += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]) + values[i + 4];
+  // Five at a time, which divides a cell and a window at the usual rates. `| 0` spares an overflow check.
+  for (; ((i + 4) | 0) < to; i = (i + 5) | 0) {
+    sum += values[i] + values[(i + 1) | 0] + (values[(i + 2) | 0] + values[(i + 3) | 0]) + values[(i + 4) | 0];
+  }
   for (; i < to; i++) sum += values[i];
   return sum;
 }

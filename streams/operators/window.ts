@@ -24,7 +24,7 @@ interface OpenWindow {
   endMs: number;
   filledMs: number;
   continues: boolean;
-  /** Each logger's readings so far. The next window uses the same memory. */
+  /** Each logger's readings so far. The next window uses the same memory, unless that was kept. */
   parts: Loggers<Block>;
 }
 
@@ -126,8 +126,15 @@ function close(open: OpenWindow, lane: Lane, emit: Emit): void {
     blocks.length === 1
       ? seriesOf(blocks[0])
       : inArrivalOrder(open.parts, blocks.flatMap(seriesOf), ({ channel }) => channel);
+  const keep = (spares: Block[]): Block[] => {
+    for (const [index, part] of filled.entries()) {
+      const spare = spares[index]?.values;
+      part.values = spare?.length === part.values.length ? spare : new Float64Array(part.values.length);
+    }
+    return blocks;
+  };
   const { startMs, filledMs: endMs, continues } = open;
   open.startMs = endMs;
   open.continues = true;
-  emit({ type: 'window', lane, window: { startMs, endMs, continues, series: series.map(measured) }, blocks });
+  emit({ type: 'window', lane, window: { startMs, endMs, continues, series: series.map(measured) }, keep });
 }

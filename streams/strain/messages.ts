@@ -45,8 +45,8 @@ export type StrainMessage =
   | Stretch
   /** Everything received so far has been passed on. */
   | { type: 'pause' }
-  /** `blocks` holds the same readings, logger by logger. */
-  | { type: 'window'; lane: Lane; window: StrainWindow; blocks: Block[] }
+  /** `keep` hands over the same readings, logger by logger, in exchange for the memory of blocks that are done with. */
+  | { type: 'window'; lane: Lane; window: StrainWindow; keep(spares: Block[]): Block[] }
   /** `raw` holds the same gauges unscreened, and `all` the temperatures too. */
   | { type: 'screened'; lane: Lane; window: ScreenedWindow; raw: ScreenedWindow; all: StrainWindow }
   | { type: 'normalised'; window: NormalisedWindow };

@@ -21,6 +21,8 @@ interface Awaited {
 interface Kept {
   endMs: number;
   blocks: Block[];
+  /** How many its memory has room for. */
+  readings: number;
 }
 
 /** The last raw windows of the current record. Too large to checkpoint, it fills again after a restart. */
@@ -38,15 +40,15 @@ export function createRecentState(): RecentState {
 export function keepRecent(host: Host): MonoTypeOperatorFunction<StrainMessage> {
   return handle<Host, StrainMessage>(host, {
     window: ({ recent }, message, emit) => {
-      const { lane, window, blocks } = message;
+      const { lane, window } = message;
       if (lane === 'backfill') return emit(message);
       // A record that ends here is judged on this window, so its readings must still be at hand.
-      if (window.continues) remember(recent, window.endMs, blocks);
+      if (window.continues) remember(recent, message);
       emit(message);
       completeCaptures(recent, window.continues ? window.endMs : Number.POSITIVE_INFINITY, emit);
       if (window.continues) return;
       recent.windows = [];
-      remember(recent, window.endMs, blocks);
+      remember(recent, message);
     },
   });
 }
@@ -69,13 +71,17 @@ export function captureEvents(host: Host): MonoTypeOperatorFunction<StrainMessag
   });
 }
 
-/** The window is copied into the memory of one that it pushes out. */
-function remember({ windows }: RecentState, endMs: number, blocks: Block[]): void {
-  const readings = blocks.reduce((sum, { channels, length }) => sum + channels.length * length, 0);
-  const room = Math.ceil(MAX_RECENT_READINGS / readings);
+/** A window that is pushed out gives its memory to the next. */
+function remember({ windows }: RecentState, { window, keep }: StrainMessage & { type: 'window' }): void {
+  const { endMs } = window;
+  let readings = windows.reduce((sum, kept) => sum + kept.readings, 0);
   let spare: Kept | undefined;
-  while (windows.length >= room || windows[0]?.endMs <= endMs - RECENT_MS) spare = windows.shift();
-  windows.push({ endMs, blocks: blocks.map((block, i) => copyBlock(block, block.channels, spare?.blocks[i]?.values)) });
+  while (readings >= MAX_RECENT_READINGS || windows[0]?.endMs <= endMs - RECENT_MS) {
+    spare = windows.shift() as Kept;
+    readings -= spare.readings;
+  }
+  const blocks = keep(spare?.blocks ?? []);
+  windows.push({ endMs, blocks, readings: blocks.reduce((sum, { values }) => sum + values.length, 0) });
 }
 
 export function recentBlocks({ windows }: RecentState): Block[] {
