@@ -24,7 +24,7 @@ function windowsOf(inputs: (StrainFrame | StrainInput)[]) {
       admit(state.admit),
       order(state),
       window(state.window),
-      map((message) => structuredClone(message)),
+      map((message) => structuredClone({ ...message, keep: undefined })),
     ),
   );
   return inputs.flatMap((input) => push(asInput(input))).filter((message) => message.type === 'window');
