@@ -1,5 +1,6 @@
 import { InputError } from './input-error.js';
 import { LIMITS } from './limits.js';
+import { sameItems } from './same-items.js';
 
 /** Channels that have always arrived together. Keeping one record for them makes a frame's cost that of its readings. */
 export interface Logger {
@@ -23,17 +24,13 @@ export function createLoggers<Own extends Logger>(): Loggers<Own> {
   return { places: new Map(), all: [] };
 }
 
-export function sameChannels(a: readonly string[], b: readonly string[]): boolean {
-  return a === b || (a.length === b.length && a.every((channel, column) => channel === b[column]));
-}
-
 /** The loggers that have just these channels between them. Channels that part company here get one of their own. */
 export function loggersOf<Own extends Logger>(
   { places, all }: Loggers<Own>,
   channels: readonly string[],
   kind: LoggerKind<Own>,
 ): Own[] {
-  for (const logger of all) if (sameChannels(logger.channels, channels)) return [logger];
+  for (const logger of all) if (sameItems(logger.channels, channels)) return [logger];
   const unseen = channels.filter((channel) => !places.has(channel));
   const count = places.size + unseen.length;
   if (count > LIMITS.channels) {

@@ -1,13 +1,7 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import { type Block, blockEndMs, blockOf, copyBlock, sliceBlock } from '../model/block.js';
-import {
-  createLoggers,
-  type Logger,
-  type LoggerKind,
-  type Loggers,
-  loggersOf,
-  sameChannels,
-} from '../model/loggers.js';
+import { createLoggers, type Logger, type LoggerKind, type Loggers, loggersOf } from '../model/loggers.js';
+import { sameItems } from '../model/same-items.js';
 import type { Emit, StrainMessage } from '../strain/messages.js';
 import { handle } from './handle.js';
 
@@ -45,7 +39,7 @@ export function admit(state: AdmitState): MonoTypeOperatorFunction<StrainMessage
 function admitBlock(state: AdmitState, whole: Block, emit: Emit): void {
   for (const coverage of loggersOf(state.coverages, whole.channels, COVERAGE)) {
     const { channels } = coverage;
-    const block = sameChannels(channels, whole.channels) ? whole : copyBlock(whole, channels);
+    const block = sameItems(channels, whole.channels) ? whole : copyBlock(whole, channels);
     state.repeats += block.length * channels.length;
     for (const [from, to] of cover(coverage, block)) {
       state.repeats -= (to - from) * channels.length;

@@ -1,5 +1,5 @@
 import { lender } from '../model/lender.js';
-import { sameChannels } from '../model/loggers.js';
+import { sameItems } from '../model/same-items.js';
 import type { ScreenedWindow } from '../model/screened.js';
 import { sumBetween } from '../model/series.js';
 import type { Series } from '../model/strain.js';
@@ -175,7 +175,7 @@ function withoutIncompleteRows(values: Float64Array, rows: number): Float64Array
 
 /** When a gauge joins, every filter restarts: one that restarted alone would lag the others and look changed. */
 function alignTrends(state: NormaliseState, channels: string[], values: Float64Array, rows: number): void {
-  if (sameChannels(channels, state.channels)) return;
+  if (sameItems(channels, state.channels)) return;
   const previous = channels.map((name) => state.channels.indexOf(name));
   const restart = previous.includes(-1);
   const trends = new Float64Array(2 * channels.length);

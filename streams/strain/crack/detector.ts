@@ -1,7 +1,8 @@
 import type { DetectorContext } from '../../model/messages.js';
+import { sameItems } from '../../model/same-items.js';
 import type { NormalisedWindow } from '../../operators/normalise.js';
 import { completeBaseline, isFullBlock, learn } from './learning.js';
-import { addSegment, asOneBlock, isSlow, merge, type Segment, sameGauges, segmentOf } from './segment.js';
+import { addSegment, asOneBlock, isSlow, merge, type Segment, segmentOf } from './segment.js';
 import { type CrackState, startWatch } from './state.js';
 import { addLevels, MAX_GAUGES_WITH_SWINGS, swingOf } from './swings.js';
 import { judgeEveryHorizon, watchBlock } from './watch.js';
@@ -32,7 +33,7 @@ export function endRecord(state: CrackState, context: DetectorContext): void {
 }
 
 function extendBlock(block: Segment, added: Segment): Segment {
-  return asOneBlock(sameGauges(block.gauges, added.gauges) ? addSegment(block, added) : merge([block, added]));
+  return asOneBlock(sameItems(block.gauges, added.gauges) ? addSegment(block, added) : merge([block, added]));
 }
 
 function endBlock(state: CrackState, context: DetectorContext): void {
@@ -54,7 +55,7 @@ function endBlock(state: CrackState, context: DetectorContext): void {
 
 function noteLevels(state: CrackState, gauges: number[], means: number[]): void {
   if (gauges.length > MAX_GAUGES_WITH_SWINGS) state.levels = undefined;
-  else if (state.levels && sameGauges(state.levels.gauges, gauges)) addLevels(state.levels, means);
+  else if (state.levels && sameItems(state.levels.gauges, gauges)) addLevels(state.levels, means);
   else state.levels = { gauges: [...gauges], windows: [means] };
 }
 
@@ -65,7 +66,7 @@ function numberGauges({ channels, phase }: CrackState, present: string[]): numbe
     return known >= 0 ? known : channels.push(channel) - 1;
   });
   const usual = phase.watch?.baseline.gauges;
-  return usual && sameGauges(usual, gauges) ? usual : gauges;
+  return usual && sameItems(usual, gauges) ? usual : gauges;
 }
 
 function noteUnresponsive({ unresponsiveSinceMs }: CrackState, window: NormalisedWindow): void {

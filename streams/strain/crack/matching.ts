@@ -1,9 +1,9 @@
+import { sameItems } from '../../model/same-items.js';
 import type { Baseline } from './baseline.js';
 import type { Span } from './horizons.js';
 import { heldOutMatches, type Match, type Matcher, matcherOf, matchesIn } from './matcher.js';
 import { median, sumOf } from './matrix.js';
 import { type ChangePoint, weightOf } from './points.js';
-import { sameGauges } from './segment.js';
 
 /** A gauge over some swings, read against its precedents. */
 export interface Matched {
@@ -112,13 +112,13 @@ function collectMatches(
 ): { place: number; bySpan: Match[][] }[] {
   if (places.length === 0) return [];
   const { gauges } = baseline;
-  const partial = spans.filter(({ segment }) => !sameGauges(segment.gauges, gauges));
+  const partial = spans.filter(({ segment }) => !sameItems(segment.gauges, gauges));
   const absent =
     partial.length === 0
       ? []
       : [...gauges.keys()].filter((k) => partial.some(({ segment }) => !segment.gauges.includes(gauges[k])));
   // No gauge is ever its own reference, so one that moved alone need not be left out.
-  const alone = moved.length === 1 && sameGauges(places, moved);
+  const alone = moved.length === 1 && sameItems(places, moved);
   const matcher = matcherOf(baseline, [...new Set(alone ? absent : [...absent, ...moved])]);
   if (!matcher) return [];
   return places

@@ -1,4 +1,5 @@
 import { lender } from '../../model/lender.js';
+import { sameItems } from '../../model/same-items.js';
 import { sumBetween } from '../../model/series.js';
 import { dotAllRows, isAscending, sumOf } from './matrix.js';
 import { largest, type Swing } from './swings.js';
@@ -89,17 +90,13 @@ export function peakRms(segment: Segment): number {
   return Math.sqrt(peak / segment.rows);
 }
 
-export function sameGauges(a: readonly number[], b: readonly number[]): boolean {
-  return a === b || (a.length === b.length && a.every((gauge, i) => gauge === b[i]));
-}
-
 export function hasGauges(segment: Segment, gauges: readonly number[]): boolean {
   return gauges.every((gauge) => segment.gauges.includes(gauge));
 }
 
 /** Keeps only `gauges`, all of which the segment must have. */
 export function restrict(segment: Segment, gauges: readonly number[]): Segment {
-  if (sameGauges(segment.gauges, gauges)) return segment;
+  if (sameItems(segment.gauges, gauges)) return segment;
   const at = gauges.map((gauge) => segment.gauges.indexOf(gauge));
   const products = new Float32Array(productIndex(gauges.length, 0));
   let next = 0;
@@ -119,7 +116,7 @@ export function withoutGauge(segment: Segment, gauge: number): Segment {
 export function merge(segments: readonly Segment[]): Segment {
   let gauges = segments[0].gauges;
   for (const segment of segments) {
-    if (!sameGauges(segment.gauges, gauges)) gauges = gauges.filter((gauge) => segment.gauges.includes(gauge));
+    if (!sameItems(segment.gauges, gauges)) gauges = gauges.filter((gauge) => segment.gauges.includes(gauge));
   }
   const sum = {
     fromMs: Infinity,
@@ -178,7 +175,7 @@ export function capLoad(segment: Segment, load: number): Segment {
 /** The products between `gauges` as a square matrix, with zeros for those that the segment lacks. */
 export function toMatrix(segment: Segment, gauges: readonly number[]): Float64Array {
   const size = gauges.length;
-  const at = sameGauges(segment.gauges, gauges) ? undefined : gauges.map((gauge) => segment.gauges.indexOf(gauge));
+  const at = sameItems(segment.gauges, gauges) ? undefined : gauges.map((gauge) => segment.gauges.indexOf(gauge));
   const matrix = new Float64Array(size * size);
   for (let a = 0; a < size; a++) {
     for (let b = 0; b <= a; b++) {
@@ -212,7 +209,7 @@ function cheapestPair(
   let least = Number.POSITIVE_INFINITY;
   for (let i = 0; i < segments.length; i++) {
     let j = i + 1;
-    while (alike && j < segments.length && !sameGauges(segments[i].gauges, segments[j].gauges)) j++;
+    while (alike && j < segments.length && !sameItems(segments[i].gauges, segments[j].gauges)) j++;
     if (j === segments.length) continue;
     const price = cost(segments[i], segments[j]);
     if (!cheapest || price < least) [cheapest, least] = [[i, j], price];

@@ -1,8 +1,9 @@
+import { sameItems } from '../../model/same-items.js';
 import type { Baseline } from './baseline.js';
 import type { Reading } from './explain.js';
 import { horizonOf, latest } from './horizons.js';
 import { type Inquiry, inquire, type Scene } from './inquiry.js';
-import { merge, productIndex, type Segment, sameGauges, squaresOf } from './segment.js';
+import { merge, productIndex, type Segment, squaresOf } from './segment.js';
 
 /** Over a minute or two, the narrowest margin is this share of `minChange`. */
 const MARGIN_SHARE = 1 / 3;
@@ -37,7 +38,7 @@ export function inquireIntoSudden(scene: Scene, unbrokenSinceMs: number): Inquir
   if (before.length === 0 || after.length === recent.length) return undefined;
   const past = merge(before);
   const isAlike = ({ gauges, load, rows }: Segment): boolean =>
-    sameGauges(gauges, past.gauges) && Math.abs(load / rows / (past.load / past.rows) - 1) < SAME_LOAD;
+    sameItems(gauges, past.gauges) && Math.abs(load / rows / (past.load / past.rows) - 1) < SAME_LOAD;
   if (past.toMs - past.fromMs < BEFORE_MS.least || !after.every(({ segment }) => isAlike(segment))) return undefined;
 
   const minChange = MARGIN_SHARE * settings.crack.minChange;
