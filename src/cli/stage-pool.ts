@@ -10,7 +10,7 @@ import type { RunnerPool, ThreadedStage } from '../runtime/workers.js';
 
 const THREAD_SCRIPT = new URL('./stage-thread.js', import.meta.url);
 
-/** Each thread costs some 60 MB, so a larger machine is better filled with more workers. */
+/** Each thread has its own heap and compiled code, so a larger machine is better filled with more workers. */
 const MOST_THREADS: Record<ThreadedStage, number> = { strain: Math.min(2, availableParallelism()), deflection: 1 };
 
 /**
