@@ -54,7 +54,8 @@ export function scratchFile(content: string | Uint8Array, name = 'message') {
 /** Gives what kcat prints. */
 export async function kcat(brokers: string[], args: string[], input = '') {
   const running = promisify(execFile)('kcat', ['-b', brokers.join(), ...args], { maxBuffer: 2 ** 28 });
-  running.child.stdin?.end(input);
+  // Given a file, kcat never reads its input, and may have ended already. Its exit status tells of any failure.
+  running.child.stdin?.on('error', () => {}).end(input);
   return (await running).stdout;
 }
 
