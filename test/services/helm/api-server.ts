@@ -27,7 +27,8 @@ export async function startApiServer() {
       }),
       ...args,
     ]);
-    running.child.stdin?.end(input);
+    // Most commands never read their input, and may have ended already.
+    running.child.stdin?.on('error', () => {}).end(input);
     return running;
   }
 
