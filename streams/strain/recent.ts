@@ -21,8 +21,6 @@ interface Awaited {
 interface Kept {
   endMs: number;
   blocks: Block[];
-  /** How many its memory has room for. */
-  readings: number;
 }
 
 /** The last raw windows of the current record. Too large to checkpoint, it fills again after a restart. */
@@ -74,14 +72,16 @@ export function captureEvents(host: Host): MonoTypeOperatorFunction<StrainMessag
 /** A window that is pushed out gives its memory to the next. */
 function remember({ windows }: RecentState, { window, keep }: StrainMessage & { type: 'window' }): void {
   const { endMs } = window;
-  let readings = windows.reduce((sum, kept) => sum + kept.readings, 0);
   let spare: Kept | undefined;
-  while (readings >= MAX_RECENT_READINGS || windows[0]?.endMs <= endMs - RECENT_MS) {
-    spare = windows.shift() as Kept;
-    readings -= spare.readings;
-  }
-  const blocks = keep(spare?.blocks ?? []);
-  windows.push({ endMs, blocks, readings: blocks.reduce((sum, { values }) => sum + values.length, 0) });
+  while (roomIn(windows) >= MAX_RECENT_READINGS || windows[0]?.endMs <= endMs - RECENT_MS) spare = windows.shift();
+  windows.push({ endMs, blocks: keep(spare?.blocks ?? []) });
+}
+
+/** How many readings their memory has room for. */
+function roomIn(windows: Kept[]): number {
+  let room = 0;
+  for (const { blocks } of windows) for (const { values } of blocks) room += values.length;
+  return room;
 }
 
 export function recentBlocks({ windows }: RecentState): Block[] {
