@@ -136,14 +136,27 @@ test('a link that drops adds one alert, which clears with the data while the str
   await addHook(service, 'ops', url);
   await load(service, { A: 150, B: 50, C: 50 });
   await until(() => requests.length === 2);
-  expect(await alertsOf(service, 'open=true')).toMatchObject([{ kind: 'silent-logger' }, { kind: 'strain-limit' }]);
+  // A notice can arrive a moment before the list shows its alert.
+  const open = () => expect.poll(() => alertsOf(service, 'open=true'), { timeout: 60_000 });
+  await open().toMatchObject([{ kind: 'silent-logger' }, { kind: 'strain-limit' }]);
   await service.call('PATCH', '/structures/bridge/settings', {
     patch: { silentAfterS: 7200, strainLimitMicrostrain: 900 },
   });
   await load(service, { A: 50, B: 50, C: 50 }, START_MS + HOUR_MS);
   await until(() => requests.length === 3);
   expect(verified(requests[2])).toMatchObject({ type: 'alert.returned', alert: { kind: 'silent-logger' } });
-  expect(await alertsOf(service, 'open=true')).toMatchObject([{ kind: 'strain-limit', state: 'unacknowledged' }]);
+  await open().toMatchObject([{ kind: 'strain-limit', state: 'unacknowledged' }]);
+});
+
+test('an alert can be acknowledged before the replica has read it', async () => {
+  const [first, second] = await Promise.all([start(), start()]);
+  await load(first, { A: 150 });
+  const { id } = await until(async () => (await alertsOf(first))[0]);
+  // The same readings give the same id, so the second service can be asked about an alert that is still on its way.
+  await load(second, { A: 50 }, START_MS - 10_000);
+  const acknowledged = second.request('POST', `/alerts/${id}/acknowledge`);
+  await load(second, { A: 150 });
+  expect(await acknowledged).toMatchObject({ status: 200, body: { id, state: 'acknowledged' } });
 });
 
 test('hourly uploads give sample times and no silence alarm, and can be previewed under another limit', async () => {

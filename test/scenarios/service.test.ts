@@ -172,7 +172,9 @@ test('loses nothing acknowledged and counts nothing twice, when killed at any mo
     }
     await (killed ?? service.stop('SIGKILL'));
     service = await startService({ dataDir: service.dataDir });
-    expect((await service.get('/structures/rig')).channels[0].samples).toBeGreaterThanOrEqual(acknowledged * 40);
+    await until(
+      async () => (await service.request('GET', '/structures/rig')).body.channels?.[0]?.samples >= acknowledged * 40,
+    );
     // A clean stop in between, so that some restarts begin from a checkpoint.
     if (random.uniform() < 0.5) continue;
     await service.stop();

@@ -10,6 +10,9 @@ import { applied, found } from '../errors.js';
 import { commandAlerting, VIEW_LAG_MS } from './alerting.js';
 import { comment, having, type Routes, timeMs } from './routes.js';
 
+/** A webhook can reach its receiver before the alert reaches this replica, so an unknown id is waited for this long. */
+const NOTICE_LEAD_MS = 2000;
+
 const params = z.object({ alertId: z.string() });
 
 const querystring = z.object({
@@ -32,14 +35,17 @@ const shelving = z.strictObject({
 
 export const alertRoutes: Routes = (api, service) => {
   const { alerts } = service.views;
-  const visible = (grant: Grant, id: string): Alert => {
-    const alert = alerts.get(id);
-    return found(alert && sees(grant, alert.structure) ? alert : undefined, `alert "${id}"`);
+  const visible = async (grant: Grant, id: string): Promise<Alert> => {
+    const look = (): Alert | undefined => {
+      const alert = alerts.get(id);
+      return alert && sees(grant, alert.structure) ? alert : undefined;
+    };
+    return found(await waitFor(alerts.changes, look, NOTICE_LEAD_MS), `alert "${id}"`);
   };
 
   /** Gives the alert as the action left it. */
   const act = async (grant: Grant, action: AlertAction, note?: string): Promise<Alert> => {
-    const { id, structure } = visible(grant, action.alertId);
+    const { id, structure } = await visible(grant, action.alertId);
     const entry = await commandAlerting(service, structure, action, grant, note);
     if (!wasAlreadySo(entry)) {
       applied(entry);
