@@ -12,7 +12,7 @@ import { normaliseWindow } from '../operators/normalise.js';
 import { order } from '../operators/order.js';
 import { trimWindows, window } from '../operators/window.js';
 import type { Stage } from '../stage.js';
-import { commandBaseline, detectCracks, endRecord } from './crack/index.js';
+import { commandBaseline, detectCracks, endRecord, upgradeCrack } from './crack/index.js';
 import { screenWindow } from './health/screen.js';
 import type { Emit, StrainInput, StrainMessage, StrainOutput } from './messages.js';
 import { captureEvents, createRecentState, keepRecent } from './recent.js';
@@ -31,8 +31,8 @@ type Step = MonoTypeOperatorFunction<StrainMessage>;
 /** From a structure's strain frames to its findings and history. */
 export const strainStage: Stage<StrainState, StrainInput, StrainOutput, StrainReport> = {
   name: 'strain',
-  version: 2,
-  upgrades: { 1: upgradeStrain },
+  version: 3,
+  upgrades: { 1: upgradeStrain, 2: (old: StrainState) => ({ ...old, crack: upgradeCrack(old.crack) }) },
   initial: createStrainState,
   operator: (state) =>
     pipe(

@@ -17,6 +17,17 @@ describe('measured healthy bridges', () => {
     },
   );
 
+  it.each([0.9, 1.1])('lincoln-bridge: an injected gain of %d is located on 24 gauges', async (gain) => {
+    const { run, channels } = await prepareFieldTrial('lincoln-bridge, 25 and 50 mph');
+    const located = channels.filter(
+      (channel) =>
+        run({ [channel]: gain })
+          .named()
+          .join() === channel,
+    );
+    expect(located.length).toBeGreaterThanOrEqual(24);
+  });
+
   it.each(['ponca-bridge, odd runs', 'ponca-bridge, even runs'] as const)(
     '%s: the unseen lane is unknown',
     async (split) => {

@@ -29,7 +29,7 @@ describe('the baseline', () => {
   it('that closed early by itself narrows its margins with the calm hours that follow, and then stays as it is', () => {
     const [simulator, watcher] = [
       createStrainSimulator({ structure: 'bridge', seed: 212, sampleRateHz: 10 }),
-      createWatcher(),
+      createWatcher({ crack: { minChange: 0.005 } }),
     ];
     const [early, mature, late] = [1500, 3 * 3600, 2 * 3600].map((seconds) =>
       watcher.play(simulator, seconds).report(),

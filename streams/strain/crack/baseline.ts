@@ -1,18 +1,9 @@
+import { type HeldOut, holdOut } from './held-out.js';
 import { mixDistance } from './load-mix.js';
-import { median, sumOf } from './matrix.js';
-import { compare, learnPartners, type Partners, type Response, responseOf } from './partners.js';
-import { type ChangePoint, scatterOf, weightOf } from './points.js';
+import { addTo, median, sumOf } from './matrix.js';
+import { learnPartners, type Partners } from './partners.js';
+import { scatterOf } from './points.js';
 import { briskness, capLoad, hasGauges, isSlow, merge, restrict, type Segment, toMatrix } from './segment.js';
-
-/** How one gauge behaved in parts of the baseline that its partner was not learned from. */
-export interface HeldOut {
-  /** One for each fold. */
-  points: ChangePoint[];
-  /** The root mean square of their changes. */
-  scatter: number;
-  partnerSquares: number;
-  residualSquares: number;
-}
 
 export interface Baseline {
   fromMs: number;
@@ -63,17 +54,9 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
   const partners = learnPartners(total, size);
   // A slow lift runs on into the next fold, which would give the answer away, so those are held out with it.
   const reach = isSlow(whole) && folds.length >= 3 * MIN_FOLDS ? 1 : 0;
-  const responses = matrices.map((matrix, fold) => {
-    const held = matrices.slice(Math.max(0, fold - reach), fold + reach + 1);
-    const comparison = compare(learnPartners(addTo(total.slice(), held, -1), size), matrix);
-    return gauges.map((_, k) => responseOf(comparison, k));
-  });
-  const heldOut = gauges.map((_, k) =>
-    summarise(
-      responses.map((fold) => fold[k]),
-      partners.unexplained[k],
-    ),
-  );
+  const heldOut = holdOut({ folds, matrices, total, partners }, reach);
+  // Under a slow load, a gauge that noise hides in the baseline strays far once loads are heavier.
+  if (isSlow(whole)) for (const gauge of heldOut) gauge.noiseSquares = 0;
   const squares = gauges.map((_, k) => total[k * size + k]);
   const mixes = matrices.map((matrix, fold) => ({
     change: mixDistance(matrix, squares, [...gauges.keys()]),
@@ -98,28 +81,9 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
   };
 }
 
-function addTo(sum: Float64Array, matrices: Float64Array[], factor: number): Float64Array {
-  for (const matrix of matrices) for (let i = 0; i < sum.length; i++) sum[i] += factor * matrix[i];
-  return sum;
-}
-
 /** How much worse the partners do on data that they have not seen, for the typical gauge. Near 1, more would add little. */
 export function novelty({ heldOut, partners }: Baseline): number {
   return median(heldOut.map(({ residualSquares }, k) => residualSquares / partners.unexplained[k]));
-}
-
-function summarise(responses: Response[], unexplained: number): HeldOut {
-  const points = responses.map(({ change, partnerSquares }) => ({ change, weight: partnerSquares }));
-
-  return {
-    points,
-    scatter: scatterOf(points),
-    partnerSquares: weightOf(points),
-    residualSquares: Math.max(
-      unexplained,
-      sumOf(responses, (response) => response.residualSquares),
-    ),
-  };
 }
 
 function wellCoveredGauges(segments: readonly Segment[]): number[] {

@@ -1,4 +1,5 @@
 import type { Baseline } from './baseline.js';
+import { overOrdinary } from './held-out.js';
 import { mixDistance } from './load-mix.js';
 import { MAX_MARGIN, marginOf } from './margin.js';
 import { median, sumOf } from './matrix.js';
@@ -84,7 +85,7 @@ export function explain(baseline: Baseline, segment: Segment, known: number[], m
     dropReference(comparison, place);
     steady = readGauges(baseline, segment, comparison, [...comparison.references], minChange);
   }
-  const readings = readGauges(baseline, segment, comparison, moved, minChange);
+  const readings = readGauges(baseline, segment, comparison, moved, minChange, ordinaryMisfitOf(baseline, steady));
   const quiet = isQuiet(steady);
   return {
     comparison,
@@ -93,6 +94,13 @@ export function explain(baseline: Baseline, segment: Segment, known: number[], m
     quiet,
     familiar: quiet || isFarField(baseline, steady, readings[0], strongest),
   };
+}
+
+/** The mean residual of some gauges, over that in an ordinary part of the baseline. It tells how odd the loading is. */
+function ordinaryMisfitOf(baseline: Baseline, readings: Reading[]): number {
+  const misfitOf = ({ place, residualSquares, expectedSquares }: Reading): number =>
+    overOrdinary(baseline.heldOut[place], residualSquares / expectedSquares);
+  return sumOf(readings, misfitOf) / readings.length;
 }
 
 function isFarField({ onePattern }: Baseline, steady: Reading[], lead: Reading, strongest: number): boolean {
@@ -130,6 +138,7 @@ function readGauges(
   comparison: Comparison,
   places: number[],
   minChange: number,
+  steadyMisfit = 1,
 ): Reading[] {
   const { size, products, references, unexplained } = comparison;
   const others = [...references];
@@ -154,7 +163,7 @@ function readGauges(
       mix,
       exposure,
       brisk,
-      misfit,
+      misfit: Math.max(steadyMisfit, overOrdinary(heldOut, misfit)),
       unpredicted: ownMisfit / partnerSquares,
     });
     const excessSquares = residualSquares - Math.min(misfitSquares, ORDINARY_MISFIT * expectedSquares);

@@ -40,11 +40,12 @@ function graft(old: Baseline, recent: Baseline, gauge: number): Baseline {
   );
   const grafted = fitBaseline(folds);
   if (!grafted) return old;
-  // The written-in readings follow the partner perfectly, so the gauge's scatter has to come from its real ones.
+  // The written-in readings follow the partner perfectly, so the gauge's scatter and noise have to come from its real ones.
   const heldOut = grafted.heldOut[grafted.gauges.indexOf(gauge)];
   const real = recent.heldOut[place];
   heldOut.scatter = real.scatter * Math.sqrt(Math.max(1, old.load / recent.load));
   heldOut.points = real.points;
+  heldOut.noiseSquares = (heldOut.residualSquares * real.noiseSquares) / real.residualSquares;
   return grafted;
 }
 

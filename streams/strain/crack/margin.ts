@@ -1,4 +1,5 @@
 import type { Baseline } from './baseline.js';
+import { strayingOf } from './held-out.js';
 
 /** How the data at hand compares with the baseline, for one gauge. */
 export interface Conditions {
@@ -12,9 +13,9 @@ export interface Conditions {
   mix?: number;
   /** The gauge's share of its load, over the gauge's share in the baseline. */
   exposure?: number;
-  /** The residual that a change of gain leaves, over the expected one. */
+  /** The residual that a change of gain leaves, or that of the steady gauges if larger, over an ordinary one. */
   misfit?: number;
-  /** The same residual, over the partner's sum of squares. */
+  /** The residual that a change of gain leaves, over the partner's sum of squares. */
   unpredicted?: number;
 }
 
@@ -30,8 +31,8 @@ const FEW_FOLDS = 4;
 const LOAD_MIX_DEVIATIONS = 1;
 const MAX_BLOCKS_IN_FOLD = 16;
 /**
- * The share of the unpredicted part that a change must exceed. Over a whole crossing that part averages out, but a slow
- * load dwells in one place, and a baseline of few loadings may have missed the place where it is worst.
+ * The share of the unpredicted part, less noise, that a change must exceed. Over a whole crossing that part averages
+ * out, but a slow load dwells in one place, and a baseline of few loadings may have missed the place where it is worst.
  */
 const UNPREDICTED_SHARE = { always: 0.05, whenSlow: 0.7, overLoadings: 5 };
 /** When the mix of loads has plainly shifted, as when a lane is closed, that part no longer averages out at all. */
@@ -57,7 +58,7 @@ export function typicalMargin(baseline: Baseline, place: number, growth: number)
 
 /** How large a change a healthy gauge could show against its partner. */
 export function marginOf(baseline: Baseline, place: number, conditions: Conditions): number {
-  const { scatter, residualSquares, partnerSquares } = baseline.heldOut[place];
+  const { scatter, residualSquares, noiseSquares, partnerSquares } = baseline.heldOut[place];
   const usual = (conditions.growth * residualSquares) / partnerSquares;
   const { share, growth, mix = 0, exposure = 1, misfit = 1, unpredicted = usual } = conditions;
   const folds = baseline.effectiveFolds;
@@ -67,11 +68,12 @@ export function marginOf(baseline: Baseline, place: number, conditions: Conditio
     LOAD_MIX_DEVIATIONS * Math.sqrt(Math.min(MAX_BLOCKS_IN_FOLD, baseline.load / baseline.blockLoad / folds));
   const shift = mixShift(baseline, Math.max(mix, Math.abs(Math.log(exposure))), share);
   const unpredictedRms = Math.sqrt(Math.max(unpredicted, usual));
+  const unpredictedLoadRms = Math.sqrt(Math.max(unpredicted, usual) - (growth * noiseSquares) / partnerSquares);
   const { always, whenSlow, overLoadings } = UNPREDICTED_SHARE;
   const slowness = 1 - Math.min(baseline.briskness, conditions.brisk ?? 1);
   const margin = Math.max(
-    scatter * Math.sqrt(growth * Math.max(1, misfit)) * Math.max(chance, loadMix),
-    unpredictedRms * (always + whenSlow * slowness ** 2 + overLoadings / baseline.loadings),
+    scatter * Math.sqrt(growth) * strayingOf(misfit) * Math.max(chance, loadMix),
+    unpredictedLoadRms * (always + whenSlow * slowness ** 2 + overLoadings / baseline.loadings),
     unpredictedRms * Math.min(SHIFTED.most, SHIFTED.perShift * shift),
     // Noise in a partner shrinks the ratio by its share of the squares, and that share moves with the size of the loads.
     NOISE_BIAS_FACTOR * Math.abs(unpredicted - usual),

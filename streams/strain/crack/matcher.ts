@@ -132,9 +132,12 @@ function weigh(
   const usualDistance = distances / closeness;
   const expected = ((1 - TYPICAL_SHARE) * errors) / closeness + TYPICAL_SHARE * typicalError(matcher, place);
   const scarcity = Math.max(1, ENOUGH_PRECEDENTS / matcher.precedents.folds.length);
-  const weight = 1 / ((scarcity * Math.max(distance, usualDistance) * expected) / predicted ** 2 + LEAST_ERROR ** 2);
+  const strangeness = distance / usualDistance;
+  // Beyond its precedents a prediction is an extrapolation, whose error, and not its variance, grows with the distance.
+  const variance = scarcity * expected * usualDistance * Math.max(1, strangeness * strangeness);
+  const weight = 1 / (variance / predicted ** 2 + LEAST_ERROR ** 2);
   if (!(weight > LEAST_SIGNAL ** 2)) return null;
-  return { change: error / predicted, weight, nearest: rows[0], strangeness: distance / usualDistance };
+  return { change: error / predicted, weight, nearest: rows[0], strangeness };
 }
 
 function typicalError(matcher: Matcher, place: number): number {

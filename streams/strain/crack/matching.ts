@@ -3,7 +3,7 @@ import type { Baseline } from './baseline.js';
 import type { Span } from './horizons.js';
 import { heldOutMatches, type Match, type Matcher, matcherOf, matchesIn } from './matcher.js';
 import { median, sumOf } from './matrix.js';
-import { type ChangePoint, weightOf } from './points.js';
+import { type ChangePoint, weightedMedian, weightOf } from './points.js';
 
 /** A gauge over some swings, read against its precedents. */
 export interface Matched {
@@ -160,13 +160,6 @@ function clippedMean(points: ChangePoint[], least: number, most: number): number
     return weight * Math.min(most + reach, Math.max(least - reach, change));
   };
   return sumOf(points, clipped) / weightOf(points) || 0;
-}
-
-function weightedMedian(points: ChangePoint[]): number {
-  const ascending = points.toSorted((a, b) => a.change - b.change);
-  let at = 0;
-  for (let left = weightOf(points) / 2; left > ascending[at].weight; ) left -= ascending[at++].weight;
-  return ascending[at].change;
 }
 
 function errorOfMean(matches: Match[]): number {

@@ -11,6 +11,12 @@ export function dot(a: Float64Array, aStart: number, b: Float64Array, bStart: nu
   return even + odd + (i < length ? a[aStart + i] * b[bStart + i] : 0);
 }
 
+/** Adds `factor` times each of some matrices to `sum`. */
+export function addTo(sum: Float64Array, matrices: Float64Array[], factor: number): Float64Array {
+  for (const matrix of matrices) for (let i = 0; i < sum.length; i++) sum[i] += factor * matrix[i];
+  return sum;
+}
+
 /** The dot products of one row of `a` with the first `count` rows of `b`, three at a time. */
 export function dotRows(
   a: Float64Array,

@@ -25,6 +25,13 @@ export function meanChange(points: ChangePoint[]): number {
   return sumOf(points, ({ change, weight }) => change * weight) / weightOf(points);
 }
 
+export function weightedMedian(points: ChangePoint[]): number {
+  const ascending = points.toSorted((a, b) => a.change - b.change);
+  let at = 0;
+  for (let left = weightOf(points) / 2; left > ascending[at].weight; ) left -= ascending[at++].weight;
+  return ascending[at].change;
+}
+
 /** The root mean square of the changes. */
 export function scatterOf(points: ChangePoint[]): number {
   return Math.sqrt(sumOf(points, ({ change, weight }) => change * change * weight) / weightOf(points));

@@ -14,9 +14,13 @@ const VOUCHED_MARGIN = { perReference: 0.035, least: 0.05 };
 const LOADINGS_TO_COMPARE = 16;
 /** The load has moved if its mix is this far from the baseline's, or this much further than chance explains. */
 const MOVED = { mix: 0.75, shift: 0.25 };
+/** Under one load pattern the mix changes only with the structure, and by less than this share of a crack's own gauge. */
+const ONE_PATTERN_MIX = 0.75;
 /** With a wider margin than this, precedents must show at least this share of the change, if the baseline has any. */
 const UNAIDED_MARGIN = 0.075;
 const CONFIRMED_SHARE = 0.5;
+/** With no precedents to ask, a change must reach this many of a margin that is over `MAX_MATCHED_MARGIN`. */
+const UNCONFIRMED_MARGINS = 1.5;
 /** Fewer gauges than this can mistake a new load pattern for one that they know. */
 export const REFERENCES_TO_RECOGNISE = 6;
 /** Swings with more `strangeness` than this have no precedent. */
@@ -33,10 +37,12 @@ export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
   const { change, margin, matched } = mover;
   const vouched = margin <= Math.max(VOUCHED_MARGIN.least, VOUCHED_MARGIN.perReference * references.size);
   if (margin > (matched ? MAX_MATCHED_MARGIN : MAX_MARGIN)) return false;
-  if (baseline.onePattern)
-    return (vouched || baseline.loadings >= LOADINGS_TO_COMPARE) && exceedsWander(inquiry, mover);
-  if (!explanation.quiet && Math.abs(change) < FAR_REACHING_MARGINS * margin) return false;
   const mix = mixDistance(products, baseline.squares, [...references]);
+  if (baseline.onePattern) {
+    const samePattern = mix < ONE_PATTERN_MIX * Math.abs(change);
+    return samePattern && (vouched || baseline.loadings >= LOADINGS_TO_COMPARE) && exceedsWander(inquiry, mover);
+  }
+  if (!explanation.quiet && Math.abs(change) < FAR_REACHING_MARGINS * margin) return false;
   const shift = mixShift(baseline, mix, horizon.segment.load / baseline.load);
   if (mix > MOVED.mix || shift > MOVED.shift)
     return references.size >= REFERENCES_TO_RECOGNISE && precedentsAgree(mover);
@@ -62,7 +68,8 @@ function precedentsAgree({ change, margin, byPrecedents }: Mover): boolean {
 
 /** Whether the precedents, if there are any, bear out a change with a wide margin. */
 function isSeconded(inquiry: Inquiry, { change, margin, byPrecedents }: Mover): boolean {
-  if (!matcherOf(inquiry.baseline, [])) return true;
+  if (!matcherOf(inquiry.baseline, []))
+    return margin <= MAX_MATCHED_MARGIN || Math.abs(change) > UNCONFIRMED_MARGINS * margin;
   if (!byPrecedents || isStrange(inquiry)) return false;
   const shown = byPrecedents.change * Math.sign(change);
   if (margin <= MAX_MATCHED_MARGIN) return shown > CONFIRMED_SHARE * Math.abs(change);

@@ -79,5 +79,5 @@ test('a version 1 checkpoint, with readings that wait for a gap, a window and ba
 
 test('a checkpoint from a later release is refused', () => {
   const later = encodeState({ ...strainStage, version: strainStage.version + 1 }, newStrainState());
-  expect(() => decodeState(strainStage, later)).toThrow(/format version 3.*Upgrade Spanwatch/);
+  expect(() => decodeState(strainStage, later)).toThrow(/format version 4.*Upgrade Spanwatch/);
 });
