@@ -78,6 +78,15 @@ export function describeFinding(finding: Finding, settings: StructureSettings, i
           `Data stopped after the sample of ${instant(finding.lastSampleMs)}. Without it nothing is watched there, ` +
           "and open alerts stay as they are. Check the logger's power, clock and link.",
       };
+    case 'unexplained':
+      return {
+        title: 'Strain does not match the baseline',
+        text:
+          `Since about ${instant(finding.onsetMs)} the gauges have not related as they did in the baseline, and no ` +
+          'member accounts for it, so cracks cannot be found. This is a new load pattern, or damage that moves many ' +
+          'gauges. If the loading has not changed, inspect the main members and supports. If the structure is ' +
+          'healthy, extend the baseline with this period.',
+      };
     case 'bad-pass':
       return {
         title: 'A deflection pass could not be judged',
@@ -91,6 +100,7 @@ export function describeFinding(finding: Finding, settings: StructureSettings, i
 function describeCrack(finding: CrackFinding, settings: StructureSettings, instant: FormatTime): Description {
   const place = gauge(finding.channel, settings);
   const moved = listNames(finding.neighbours.map(({ channel, change }) => `${channel} ${signedPercent(change)}`));
+  const alternatives = listNames((finding.alternatives ?? []).map((channel) => gauge(channel, settings)));
   const sentences = [
     `Since about ${instant(finding.onsetMs)}, ${place} has responded ${percent(Math.abs(finding.change))} ` +
       `${finding.change < 0 ? 'less' : 'more'} to load than in the baseline, measured against the other gauges.`,
@@ -99,6 +109,8 @@ function describeCrack(finding: CrackFinding, settings: StructureSettings, insta
       ? `Other gauges moved too (${moved}), which points to the structure and not the gauge.`
       : 'No other gauge moved, so debonding of the gauge is not excluded.',
     `Inspect ${member(finding.channel, settings)} and its welds and joints for cracks${moved ? '' : ", and check the gauge's bond"}.`,
+    finding.nearby && 'The damage seems to be on a member with no gauge, so inspect the members around it too.',
+    alternatives && `Damage at ${alternatives} would give much the same readings, so inspect there too.`,
   ];
   return {
     title: `Possible ${finding.severed ? 'severed member' : 'crack'} at ${place}: response ${signedPercent(finding.change)}`,

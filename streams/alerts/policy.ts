@@ -3,7 +3,7 @@ import { SEVERITIES, type Severity } from '../model/settings/alerts.js';
 import type { StructureSettings } from '../model/settings/index.js';
 import type { Category } from './alert.js';
 
-export const MAINTENANCE_KINDS: readonly FindingKind[] = ['sensor-fault', 'silent-logger', 'bad-pass'];
+export const MAINTENANCE_KINDS: readonly FindingKind[] = ['sensor-fault', 'silent-logger', 'bad-pass', 'unexplained'];
 
 /** Rated capacity limiters commonly trip at 110%, so a heavier lift means that one failed or was bypassed. */
 const CRITICAL_OVERLOAD = 1.1;
@@ -36,6 +36,7 @@ function builtInSeverity(finding: Finding): Severity {
       return finding.lifeUsed >= 1 ? 'critical' : 'warning';
     case 'sensor-fault':
     case 'silent-logger':
+    case 'unexplained':
       return 'warning';
     case 'bad-pass':
       return 'info';

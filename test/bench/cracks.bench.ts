@@ -31,6 +31,8 @@ import { fieldData } from '../support/tools.js';
 import { CRACK_PEERS, type CrackPeer } from './peers/crack-peers.js';
 
 const SEEDS = Array.from({ length: 10 }, (_, index) => 9001 + index);
+/** Wrong gauges are rare, so it takes more layouts to count them. */
+const LOCATING_SEEDS = [...SEEDS, ...SEEDS.map((seed) => seed + 500)];
 const MOVED_SEEDS = SEEDS.map((seed) => seed + 100);
 const GAUGES_PER_LAYOUT = 4;
 const HEALTHY_DAYS_PER_LAYOUT = 3;
@@ -105,7 +107,7 @@ function locating(structure: StructureKind) {
     mentioned: [] as boolean[],
     delaysS: [] as number[],
   }));
-  for (const seed of SEEDS) {
+  for (const seed of LOCATING_SEEDS) {
     const trial = prepareTrial({ structure, seed });
     const peers = learnPeers(trial.baseline, true);
     const { gauges } = trial.restore().report();
@@ -173,7 +175,7 @@ function healthy(structure: 'bridge' | 'crane') {
       const frames = [...framesOf(future, HOUR_S)];
       const { status } = watcher.feed(frames).report();
       statuses.push(status);
-      const raised = watcher.cracks().length > 0;
+      const raised = watcher.findings.some(({ kind }) => kind === 'crack' || kind === 'unexplained');
       watcher.findings.length = 0;
       const alarms = [
         raised || status === 'change',

@@ -56,6 +56,13 @@ describe('a crack', () => {
     expect(trial.run([{ type: 'gain', gauge, change: -0.2 }]).named()).toEqual([gauge]);
   });
 
+  it('among four gauges lists the twin that precedents cannot tell it from', () => {
+    const trial = prepareTrial({ structure: 'crane', seed: 11, gaugeCount: 4 });
+    const [{ channel, alternatives = [] }] = trial.run([{ type: 'gain', gauge: 'SG02', change: 0.2 }]).cracks();
+    expect(alternatives).not.toEqual([]);
+    expect([channel, ...alternatives]).toContain('SG02');
+  });
+
   it('on an outer jib member, which its virtual partner cannot predict, is named and scored', () => {
     const { name = '' } = crane.gauges.find(({ member }) => member === 'left falling diagonal 9') ?? {};
     const scoreOf = (watcher: Watcher) => watcher.report().gauges.find(({ channel }) => channel === name);
@@ -196,6 +203,16 @@ describe('no crack is found', () => {
       expect(statuses).toEqual(Array(5).fill('no-change'));
     },
   );
+
+  it('on a jib whose lifts go further out than any in the baseline', () => {
+    const trial = prepareTrial(harshConditions('crane', 7, 1, 7200));
+    expect(
+      trial
+        .restore()
+        .play(trial.future([]), 9 * 3600)
+        .named(),
+    ).toEqual([]);
+  });
 
   it.each(Object.entries(MOVED_LOADS))('when the loading moves: %s', (_, run) => {
     const watcher = run({ seed: 209, gaugeCount: 12 });

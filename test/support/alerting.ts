@@ -30,6 +30,7 @@ const EXAMPLES = {
   'sensor-fault': { channel: 'SG12', fault: 'stuck' },
   'silent-logger': { channels: ['SG07', 'SG12'], lastSampleMs: SAMPLE_MS, silentS: 7200 },
   'bad-pass': { reason: 'it covers 40% of the span' },
+  unexplained: { onsetMs: SAMPLE_MS - 14_400_000 },
 } satisfies Record<FindingKind, object>;
 
 /** An example finding, decided `atS` and last updated `updatedS` after SAMPLE_MS. */

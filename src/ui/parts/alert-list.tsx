@@ -30,6 +30,7 @@ export function StructureLink({ id }: { id: string }): VNode {
 export function evidenceLink({ structure, kind, channel, fault }: Alert): string {
   const tabs: Partial<Record<Alert['kind'], string>> = {
     crack: 'cracks',
+    unexplained: 'cracks',
     deflection: 'deflection',
     sag: 'deflection',
     'bad-pass': 'deflection',

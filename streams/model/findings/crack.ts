@@ -21,3 +21,9 @@ export interface CrackFinding extends FindingBase {
   pairs: { partner: string; accuracy: number }[];
   baselineVersion: number;
 }
+
+/** For hours the gauges have not related as they did in the baseline, and no member accounts for it. */
+export interface UnexplainedFinding extends FindingBase {
+  kind: 'unexplained';
+  onsetMs: number;
+}

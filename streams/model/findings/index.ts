@@ -1,5 +1,5 @@
 import { deriveId } from '../ids.js';
-import type { CrackFinding } from './crack.js';
+import type { CrackFinding, UnexplainedFinding } from './crack.js';
 import type { BadPassFinding, DeflectionFinding, SagFinding } from './deflection.js';
 import type { FatigueLifeFinding, LoadGaugesFinding, OverloadFinding } from './fatigue.js';
 import type { SensorFaultFinding } from './sensor.js';
@@ -15,6 +15,7 @@ export type Finding =
   | SensorFaultFinding
   | LoadGaugesFinding
   | SilentLoggerFinding
+  | UnexplainedFinding
   | BadPassFinding;
 
 export type FindingKind = Finding['kind'];

@@ -11,6 +11,7 @@ export const ALERT_KINDS = [
   'sensor-fault',
   'silent-logger',
   'bad-pass',
+  'unexplained',
 ] as const satisfies FindingKind[];
 
 /** From least to most urgent. */

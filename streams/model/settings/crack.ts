@@ -19,6 +19,11 @@ export const crackSettings = z.strictObject({
     .min(40)
     .optional()
     .describe('How long the baseline learns. Without it, it closes when it has seen enough loading and variety.'),
+  unexplainedAfterS: z
+    .number()
+    .min(0)
+    .default(14_400)
+    .describe('How long the gauges may fail to match the baseline, with no member to name, before an alert says so.'),
 });
 
 /** The part of a gauge's settings that the crack detector reads. */

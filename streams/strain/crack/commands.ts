@@ -6,6 +6,7 @@ import { reportBaseline } from './report.js';
 import { endFindings } from './revise.js';
 import { hasGauges, type Segment, withoutGauge } from './segment.js';
 import { type CrackState, startWatch } from './state.js';
+import { endUnexplained } from './unexplained.js';
 
 /** Why a command changed nothing, or undefined if it was carried out. */
 type Refusal = string | undefined;
@@ -16,7 +17,9 @@ const STILL_LEARNING = 'The baseline is still being learned. Close it first.';
 export function commandBaseline(state: CrackState, action: BaselineAction, context: DetectorContext): Outcome {
   const before = reportBaseline(state);
   const refused = carryOut(state, action, context);
-  return refused ? { refused } : { before, after: reportBaseline(state) };
+  if (refused) return { refused };
+  endUnexplained(state, context);
+  return { before, after: reportBaseline(state) };
 }
 
 function carryOut(state: CrackState, action: BaselineAction, context: DetectorContext): Refusal {

@@ -10,6 +10,7 @@ import { withoutGauge } from './segment.js';
 import { hasShedLoad, isSilent, loadTakers, showUngaugedDamage, surelySilent } from './severed.js';
 import { isWidespread } from './spread.js';
 import type { CrackState } from './state.js';
+import { matchedTwinsOf } from './twins.js';
 import { witnessesAgree } from './witnesses.js';
 
 /** What a new finding says of the structure. */
@@ -123,7 +124,7 @@ function describe(
     change: mover.matched ? mover.change : meanChange(mover.points.slice(1)),
     onsetMs: onsetMsOf(inquiry, mover),
     neighbours: neighboursIn(inquiry, named),
-    alternatives: alternatives
+    alternatives: [...new Set([...alternatives, ...matchedTwinsOf(inquiry, mover)])]
       .map((place) => inquiry.channels[place])
       .filter((name) => !named.some(({ channel }) => channel === name)),
     severed: false,

@@ -1,4 +1,4 @@
-import { type Reading, type Survey, survey } from './explain.js';
+import { type Survey, survey } from './explain.js';
 import { type Inquiry, inquire, type Mover, strainMoved } from './inquiry.js';
 import { isSeparate, NEIGHBOUR_SHARE } from './neighbours.js';
 import { hasLasted } from './persistence.js';
@@ -6,6 +6,7 @@ import { rankSources } from './ranking.js';
 import { levelOf, type Remainder, regressOut, remainderOf } from './sources.js';
 import { isWidespread } from './spread.js';
 import { isTrusted } from './trust.js';
+import { twinsOf } from './twins.js';
 import { witnessesAgree } from './witnesses.js';
 
 /** A gauge to name in a new finding. */
@@ -31,8 +32,6 @@ const INEXACT_SHARE = 0.01;
 const ONE_PATTERN_INEXACT_SHARE = 0.05;
 /** A gauge within this of the best one's log odds is named as an alternative. */
 const RIVAL_LOG_ODDS = 3;
-/** So is one that would have calmed the others by this share as much, had it been taken out instead. */
-const TWIN_DISTURBANCE = 0.85;
 /** Beside several cracks, no other gauge may have taken this share of the least strain among them. */
 const REST_SHARE = 0.7;
 /** Shed load can show more on a member's neighbours than on itself, so a source need only reach this share of its margin. */
@@ -123,13 +122,4 @@ function chooseSource(
     };
   }
   return undefined;
-}
-
-/** Gauges that mostly predict each other show a change in their ratio, but not which of them it was in. */
-function twinsOf({ movers }: Inquiry, whole: Survey, mover: Mover): Reading[] {
-  if (mover.matched) return [];
-  const own = whole.steady.find(({ place }) => place === mover.place)?.disturbance ?? Infinity;
-  return whole.steady.filter(
-    (other) => other.disturbance > TWIN_DISTURBANCE * own && !movers.some(({ place }) => place === other.place),
-  );
 }

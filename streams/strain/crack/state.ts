@@ -6,6 +6,7 @@ import type { Scene } from './inquiry.js';
 import { createLearning, type Learning } from './learning.js';
 import type { Segment } from './segment.js';
 import type { Levels } from './swings.js';
+import type { UnexplainedSpell } from './unexplained.js';
 
 /** Judging against one version of the baseline. */
 export interface Watch {
@@ -49,6 +50,7 @@ export interface CrackState {
   phase: { learning: Learning; watch?: undefined } | { watch: Watch; learning?: undefined };
   /** The active findings. */
   findings: CrackFinding[];
+  unexplained?: UnexplainedSpell;
 }
 
 export function createCrackState(): CrackState {

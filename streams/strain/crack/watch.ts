@@ -14,6 +14,7 @@ import { briskness, capLoad, compact, mergeToKeep, type Segment, segmentsToKeep 
 import { type CrackState, sceneOf, type Watch } from './state.js';
 import { inquireIntoSudden, maySuddenlyHaveChanged } from './sudden.js';
 import { suspectsIn } from './suspects.js';
+import { followUnexplained } from './unexplained.js';
 
 /** Blocks are gathered into a step until they hold this share of a typical loaded block. */
 const STEP_LOAD = 0.25;
@@ -51,6 +52,7 @@ export function watchBlock(state: CrackState, watch: Watch, block: Segment, cont
   if (judged === undefined) return;
   watch.doubt += DOUBT_RATE * (Number(!judged) - watch.doubt);
   watch.steps[judged ? 'judged' : 'doubted']++;
+  followUnexplained(state, step, judged, context);
   if (!judged) return;
   watch.lastJudgedMs = step.toMs;
   if (step.toMs - watch.scoredMs >= SCORE_INTERVAL_MS) emitScores(state, watch, context);

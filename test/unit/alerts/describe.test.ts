@@ -22,6 +22,12 @@ it('names the neighbours that moved, in place of debonding', () => {
   expect(text).not.toContain('debonding');
 });
 
+it('sends the inspector to the alternatives too, and around a member with no gauge', () => {
+  const { text } = describeFinding(finding('crack', { alternatives: ['SG12', 'SG13'], nearby: true }), settings);
+  expect(text).toContain('Damage at SG12 (chord L2), SG13 would give much the same readings');
+  expect(text).toContain('inspect the members around it');
+});
+
 it('says that a gauge with no response may be on a severed member', () => {
   const { text } = describeFinding(finding('sensor-fault', { fault: 'dead' }), settings);
   expect(text).toContain('A severed member is not excluded, so look at chord L2');
