@@ -12,8 +12,9 @@ import { normaliseWindow } from '../operators/normalise.js';
 import { order } from '../operators/order.js';
 import { trimWindows, window } from '../operators/window.js';
 import type { Stage } from '../stage.js';
-import { commandBaseline, detectCracks, endRecord, upgradeCrack } from './crack/index.js';
+import { commandBaseline, detectCracks, endRecord, hasMissedLoad } from './crack/index.js';
 import { screenWindow } from './health/screen.js';
+import { type MissedLoad, reviewSilences } from './health/second-opinion.js';
 import type { Emit, StrainInput, StrainMessage, StrainOutput } from './messages.js';
 import { captureEvents, createRecentState, keepRecent } from './recent.js';
 import { reportStrain, type StrainReport } from './report.js';
@@ -22,7 +23,7 @@ import { createStrainState, type StrainState } from './state.js';
 import { checkStrainLimits } from './strain-limit.js';
 import { endSummary, summarise } from './summaries.js';
 import { tally } from './totals.js';
-import { upgradeStrain } from './upgrade.js';
+import { upgradeFrom1, upgradeFrom2 } from './upgrade.js';
 
 export type { StrainInput, StrainOutput, StrainReport, StrainState };
 
@@ -32,7 +33,7 @@ type Step = MonoTypeOperatorFunction<StrainMessage>;
 export const strainStage: Stage<StrainState, StrainInput, StrainOutput, StrainReport> = {
   name: 'strain',
   version: 3,
-  upgrades: { 1: upgradeStrain, 2: (old: StrainState) => ({ ...old, crack: upgradeCrack(old.crack) }) },
+  upgrades: { 1: upgradeFrom1, 2: upgradeFrom2 },
   initial: createStrainState,
   operator: (state) =>
     pipe(
@@ -122,8 +123,12 @@ function normalise(state: StrainState): Step {
 }
 
 function findCracks(state: StrainState): Step {
+  const missedLoad: MissedLoad = (...question) => hasMissedLoad(state.crack, ...question);
   return handle<StrainState, StrainMessage>(state, {
-    normalised: ({ crack }, message, emit) => detectCracks(crack, message.window, contextOf(state, emit)),
+    normalised: ({ crack, lanes }, message, emit) => {
+      detectCracks(crack, message.window, contextOf(state, emit));
+      reviewSilences(lanes.live.health, message.window, missedLoad);
+    },
     pause: ({ crack }, _, emit) => endRecord(crack, contextOf(state, emit)),
     baseline: ({ crack, structure }, command, emit) => {
       const outcome = commandBaseline(crack, command, contextOf(state, emit));

@@ -19,7 +19,7 @@ interface StrainState1 extends Omit<StrainState, 'silence' | 'admit' | 'order' |
   window: Record<Lane, Omit<WindowState[Lane], 'parts'> & { pieces: Map<string, Series[]> }>;
 }
 
-export function upgradeStrain(old: StrainState1): StrainState {
+export function upgradeFrom1(old: StrainState1): StrainState {
   const { coverages, coverageOf, repeats } = old.admit;
   /** Channels of one coverage have always arrived together, so their records differ only in their readings. */
   function byLogger<Old, Own>(records: Map<string, Old>, merge: (together: Old[]) => Own): Loggers<Own & Logger> {
@@ -59,6 +59,18 @@ export function upgradeStrain(old: StrainState1): StrainState {
     const { samples, sum } = waiting.get(channel) ?? emptyExtent();
     extent.samples -= samples;
     extent.sum -= sum;
+  }
+  return state;
+}
+
+/** Version 2 did not tell odd folds or noise from the rest of a residual, so its baseline keeps its wider margins. */
+export function upgradeFrom2(state: StrainState): StrainState {
+  const { phase, latestMs } = state.crack;
+  for (const gauge of phase.watch?.baseline.heldOut ?? []) {
+    Object.assign(gauge, { ordinarySquares: gauge.residualSquares, noiseSquares: 0 });
+  }
+  for (const { silence } of Object.values(state.lanes).flatMap(({ health }) => [...health.gauges.values()])) {
+    if (silence) Object.assign(silence, { sinceMs: latestMs, missedPeriods: 0 });
   }
   return state;
 }

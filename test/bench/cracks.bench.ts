@@ -175,7 +175,7 @@ function healthy(structure: 'bridge' | 'crane') {
       const frames = [...framesOf(future, HOUR_S)];
       const { status } = watcher.feed(frames).report();
       statuses.push(status);
-      const raised = watcher.findings.some(({ kind }) => kind === 'crack' || kind === 'unexplained');
+      const raised = watcher.findings.length > 0;
       watcher.findings.length = 0;
       const alarms = [
         raised || status === 'change',
@@ -199,26 +199,28 @@ function healthy(structure: 'bridge' | 'crane') {
 /** A sudden change has a narrower margin, so this tries what could pass for one. */
 function healthyRig() {
   const seconds = 6 * HOUR_S;
-  const cases: Record<string, (seed: number) => Watcher> = {
-    'Gains that wander by ±0.5%': (seed) => {
-      const trial = prepareTrial({ structure: 'rig', seed, temperatureSwingK: 25 });
-      return trial.restore().feed(withWander(framesOf(trial.future([]), seconds)));
-    },
-    'The same, with loads of 0.6 to 1.5 times and three times the noise': (seed) => {
-      const trial = prepareTrial({ ...harshConditions('rig', seed, 1, 617), noiseMicrostrain: 3 });
-      return trial.restore().feed(withWander(framesOf(trial.future([]), seconds)));
-    },
+  const wandering = (trial: Trial) => ({ trial, frames: [...withWander(framesOf(trial.future([]), seconds))] });
+  const cases: Record<string, (seed: number) => { trial: Trial; frames: StrainFrame[]; gaps?: true }> = {
+    'Gains that wander by ±0.5%': (seed) => wandering(prepareTrial({ structure: 'rig', seed, temperatureSwingK: 25 })),
+    'The same, with loads of 0.6 to 1.5 times and three times the noise': (seed) =>
+      wandering(prepareTrial({ ...harshConditions('rig', seed, 1, 617), noiseMicrostrain: 3 })),
     'Records of 3 min, with one gain 1.5% up in every other': (seed) => {
       const trial = prepareTrial({ structure: 'rig', seed });
       const [{ name }] = trial.pick(1);
       const records = [...sampled(trial.future([]), seconds, 180, 200)];
-      return trial.restore().feed(records.flatMap((record, i) => withGains([record], { [name]: 1 + 0.015 * (i % 2) })));
+      const frames = records.flatMap((record, i) => withGains([record], { [name]: 1 + 0.015 * (i % 2) }));
+      return { trial, frames, gaps: true };
     },
   };
-  printTable(
-    ['Healthy rig, 6 h', 'Layouts with a false crack'],
-    Object.entries(cases).map(([label, run]) => [label, count(SEEDS, (seed) => run(seed).named().length > 0)]),
-  );
+  const rows = Object.entries(cases).map(([label, prepare]) => {
+    const named = SEEDS.map((seed) => {
+      const { trial, frames, gaps } = prepare(seed);
+      const byPeers = learnPeers(trial.baseline, true).map((peer) => namedByPeer(peer, frames, !gaps));
+      return [trial.restore().feed(frames).named(), ...byPeers];
+    });
+    return [label, ...METHODS.map((_, method) => count(named, (byMethod) => byMethod[method].length > 0))];
+  });
+  printTable(['Healthy rig, 6 h: layouts with a false crack', ...METHODS], rows);
 }
 
 function trialsOfEach(layouts: number) {
@@ -248,6 +250,35 @@ function faults() {
   printTable(
     ['Fault', 'Reported as a fault', 'Reported as a crack', '-20% elsewhere at the same time: located (wrong)'],
     rows,
+  );
+}
+
+/** Gauges that few lifts reach, after a baseline that closed by itself. */
+function deadAtTheTip() {
+  const watchedH = 6;
+  const runs = SEEDS.flatMap((seed) => {
+    const options = { structure: 'crane', seed } as const;
+    const outermost = createStrainSimulator(options).gauges.toSorted((a, b) => b.position[0] - a.position[0]);
+    return outermost.slice(0, 4).map(({ name: gauge }) => {
+      const events = [{ type: 'fault', fault: 'dead', gauge, atS: 2 * HOUR_S } as const];
+      const simulator = createStrainSimulator({ ...options, events });
+      const watcher = createWatcher().play(simulator, 2 * HOUR_S);
+      const [sinceMs, { gauges }] = [watcher.state.crack.latestMs, watcher.report()];
+      const found = watcher.play(simulator, watchedH * HOUR_S).findings.find(({ subject }) => subject === gauge);
+      const sighted = gauges.some(({ channel, detectableChange }) => channel === gauge && detectableChange !== null);
+      return { sighted, minutes: found?.kind === 'sensor-fault' ? (found.atMs - sinceMs) / 60_000 : undefined };
+    });
+  });
+  const reported = (some: typeof runs) => count(some, ({ minutes }) => minutes !== undefined);
+  printTable(
+    [`Outermost gauges dead: reported in ${watchedH} h`, 'Of those that were no blind spots', 'Median minutes'],
+    [
+      [
+        reported(runs),
+        reported(runs.filter(({ sighted }) => sighted)),
+        median(runs.flatMap(({ minutes }) => minutes ?? [])),
+      ],
+    ],
   );
 }
 
@@ -409,6 +440,7 @@ const SECTIONS: Record<string, () => unknown> = {
   'healthy-crane': () => healthy('crane'),
   'healthy-rig': healthyRig,
   faults,
+  'dead-tip': deadAtTheTip,
   hard: hardCases,
   closing: selfClosing,
   moved: movedLoads,

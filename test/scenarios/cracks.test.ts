@@ -270,6 +270,22 @@ describe('no crack is found', () => {
   });
 });
 
+describe('a gauge near the tip of a jib', () => {
+  const options = { structure: 'crane', seed: 9003 } as const;
+
+  it('is reported once it is dead and lifts have gone out to it', () => {
+    const watcher = prepareTrial(options).run([{ type: 'fault', gauge: 'SG24', fault: 'dead' }], 2 * 3600);
+    expect(watcher.findings).toMatchObject([{ kind: 'sensor-fault', channel: 'SG24', fault: 'dead' }]);
+  });
+
+  it('is not taken for dead through hours of lifts that stop short of it', () => {
+    const trial = prepareTrial({ ...options, places: (timeS) => [0, timeS < 7200 ? 1 : 0.6] });
+    const watcher = trial.run([], 4 * 3600);
+    expect(watcher.state.lanes.live.health.gauges.get('SG24')?.silence?.windows).toBeGreaterThan(200);
+    expect(watcher.findings).toEqual([]);
+  });
+});
+
 describe('the range of structures', () => {
   it.each([
     [3, 1],

@@ -48,6 +48,8 @@ const LEAST_ERROR = 0.01;
 const LEAST_SIGNAL = 3;
 /** Nor does a swing that gives the gauge less than this of its usual share of the squares: the load was elsewhere. */
 const LEAST_EXPOSURE = 0.02;
+/** A load is missed if this much strain was due, at this many times the prediction's error, and the change is below this. */
+const MISSED = { microstrain: 15, errors: 6, change: -0.8 };
 const MATCHERS_KEPT = 6;
 const QUERIES_KEPT = 32;
 
@@ -99,6 +101,19 @@ export function matchesIn(matcher: Matcher, { swings = [], gauges }: Segment, pl
 export function heldOutMatches(matcher: Matcher, place: number): Match[] {
   const predictions = matcher.precedents.folds.map((_, row) => holdOut(matcher, place, row));
   return predictions.flatMap((prediction) => weigh(matcher, place, prediction) ?? []);
+}
+
+/** Whether a gauge showed next to nothing, or was absent, in a swing in which its precedents surely responded. */
+export function missesLoadIn(matcher: Matcher, { swings = [], gauges }: Segment, place: number): boolean {
+  const { precedents } = matcher;
+  return swings.some((swing) => {
+    const query = queryFor(matcher, swing, gauges);
+    if (!query) return false;
+    const prediction = predict(precedents, query, place);
+    const microstrain = (prediction.predicted * Math.sqrt(query.squares)) / precedents.scales[place];
+    const match = Math.abs(microstrain) > MISSED.microstrain && weigh(matcher, place, prediction);
+    return !!match && match.weight > MISSED.errors ** 2 && match.change < MISSED.change;
+  });
 }
 
 function queryFor({ queries, precedents, gauges }: Matcher, swing: Swing, present: number[]): Query | undefined {

@@ -125,7 +125,8 @@ function patienceS(state: HealthState, self: Observed, peers: Peers, silence: Si
 
 function extendSilence(state: HealthState, self: Observed, peers: Peers): void {
   const { gauge, series } = self;
-  gauge.silence ??= createSilence(state.patternCount - 1, Math.abs(gauge.jump?.impliedGain ?? 1) < COLLAPSED_GAIN);
+  const collapsed = Math.abs(gauge.jump?.impliedGain ?? 1) < COLLAPSED_GAIN;
+  gauge.silence ??= createSilence(series.startMs, state.patternCount - 1, collapsed);
   const { silence } = gauge;
   if (silence.evidence >= 1) return;
   silence.heaviestVariance = Math.max(silence.heaviestVariance, peers.variance);

@@ -44,6 +44,7 @@ export interface OpenJump {
 
 /** The loaded windows since a gauge last responded. */
 export interface Silence {
+  sinceMs: number;
   /** The number of load patterns seen before it. */
   patternCount: number;
   /** It began with a jump to about zero. */
@@ -52,6 +53,8 @@ export interface Silence {
   unexpected: boolean;
   /** It used to respond to one placed just the same, so that a faint response is no longer enough. */
   precedented: boolean;
+  /** The periods in which the baseline's precedents say that it missed a load. */
+  missedPeriods: number;
   /** The gauge is dead at 1. */
   evidence: number;
   heaviestVariance: number;
@@ -189,8 +192,10 @@ export function createGaugeHealth(): GaugeHealth {
   };
 }
 
-export function createSilence(patternCount: number, collapsed: boolean): Silence {
+export function createSilence(sinceMs: number, patternCount: number, collapsed: boolean): Silence {
   return {
+    sinceMs,
+    missedPeriods: 0,
     patternCount,
     collapsed,
     unexpected: false,
