@@ -284,6 +284,12 @@ describe('a gauge near the tip of a jib', () => {
     expect(watcher.state.lanes.live.health.gauges.get('SG24')?.silence?.windows).toBeGreaterThan(200);
     expect(watcher.findings).toEqual([]);
   });
+
+  it('is not taken for dead when it alone is out of reach for a day and a half', () => {
+    const places = (timeS: number): [number, number] => [0, timeS < 14_400 ? 1 : 0.754];
+    const simulator = createStrainSimulator({ structure: 'crane', seed: 28, gaugeCount: 12, sampleRateHz: 5, places });
+    expect(createWatcher().play(simulator, 40 * 3600).findings).toEqual([]);
+  });
 });
 
 describe('the range of structures', () => {

@@ -66,10 +66,14 @@ function diagnose(state: CrackState, inquiry: Inquiry): Evidence[] {
   const located = locateCracks(withoutSilent(inquiry)).filter((one) => isNews(state, one));
   if (located.length > 0) {
     const named = [...state.findings, ...located.map(({ mover }) => mover)];
-    return located.map((one) => describe(one, named));
+    return located.map((one) => describe(withMatchedTwins(one), named));
   }
   if (state.findings.length > 0 || !showUngaugedDamage(inquiry, takers) || !witnessesAgree(inquiry, takers)) return [];
   return [{ ...describe({ mover: takers[0], inquiry, alternatives: [] }, [takers[0]]), nearby: true }];
+}
+
+function withMatchedTwins(one: Located): Located {
+  return { ...one, alternatives: [...new Set([...one.alternatives, ...matchedTwinsOf(one.inquiry, one.mover)])] };
 }
 
 /** A gauge that fell silent as others took up its load. */
@@ -124,7 +128,7 @@ function describe(
     change: mover.matched ? mover.change : meanChange(mover.points.slice(1)),
     onsetMs: onsetMsOf(inquiry, mover),
     neighbours: neighboursIn(inquiry, named),
-    alternatives: [...new Set([...alternatives, ...matchedTwinsOf(inquiry, mover)])]
+    alternatives: alternatives
       .map((place) => inquiry.channels[place])
       .filter((name) => !named.some(({ channel }) => channel === name)),
     severed: false,

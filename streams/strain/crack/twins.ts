@@ -6,6 +6,8 @@ import { matchGauges } from './matching.js';
 
 /** A twin would have calmed the others by this share as much, had it been taken out instead. */
 const TWIN_DISTURBANCE = 0.85;
+/** Without a twin, precedents show less than this share of a change, or it is less than this share of their margin. */
+const LEFT_SHARE = 0.5;
 
 /** The twins of a gauge that was read against its virtual partner. */
 export function twinsOf({ movers }: Inquiry, whole: Survey, mover: Mover): Reading[] {
@@ -23,16 +25,10 @@ export function twinsOf({ movers }: Inquiry, whole: Survey, mover: Mover): Readi
 export function matchedTwinsOf({ baseline, horizon, explanation, movers, settings }: Inquiry, mover: Mover): number[] {
   if (!mover.matched) return [];
   const moved = movers.map(({ place }) => place);
-  return explanation.steady
-    .map(({ place }) => place)
-    .filter((other) => {
-      const [without] = matchGauges(
-        baseline,
-        horizon.spans,
-        [mover.place],
-        [...moved, other],
-        settings.crack.minChange,
-      );
-      return !without || without.change / mover.change < 0.5 || without.margin > 2 * Math.abs(mover.change);
-    });
+  const restsOn = (other: number): boolean => {
+    const [without] = matchGauges(baseline, horizon.spans, [mover.place], [...moved, other], settings.crack.minChange);
+    if (!without) return true;
+    return without.change / mover.change < LEFT_SHARE || Math.abs(mover.change) < LEFT_SHARE * without.margin;
+  };
+  return explanation.steady.map(({ place }) => place).filter(restsOn);
 }
