@@ -2,7 +2,8 @@ import { lender } from '../model/lender.js';
 import { sameItems } from '../model/same-items.js';
 import type { ScreenedWindow } from '../model/screened.js';
 import { sumBetween } from '../model/series.js';
-import type { Series } from '../model/strain.js';
+import type { MeasuredSeries, Series } from '../model/strain.js';
+import { cyclingHz } from './cycling.js';
 
 /** The load response of a window's sound gauges, on one time grid, with drift and temperature filtered out. */
 export interface NormalisedWindow {
@@ -34,6 +35,8 @@ interface Grid {
 
 /** Short enough to follow a truck across a short span at motorway speed. */
 const CELL_MS = 100;
+/** A cell of a whole load cycle would average it away, and one of half a cycle would turn a gauge's phase into gain. */
+const MOST_CYCLES_IN_CELL = 0.43;
 /** Long enough to pass a slow lift. Two stages take out a steady thermal ramp as well as an offset. */
 const TREND_MS = 10_000;
 /** Positions, in samples, that differ by less than this are the same but for rounding. */
@@ -69,12 +72,14 @@ function coversMostOf(series: Series, window: ScreenedWindow): boolean {
 }
 
 /** Cells of whole samples of the slowest logger. With mixed rates they are wider, so that all average alike. */
-function commonGrid(series: Series[]): Grid {
+function commonGrid(series: MeasuredSeries[]): Grid {
   if (series.length === 0) return { startMs: 0, cellMs: CELL_MS, cells: 0 };
   const slowest = series.reduce((a, b) => (b.sampleRateHz < a.sampleRateHz ? b : a));
   const mixed = series.some(({ sampleRateHz }) => sampleRateHz > 1.1 * slowest.sampleRateHz);
   const periodMs = 1000 / slowest.sampleRateHz;
-  const samples = Math.max(mixed ? 2 : 1, Math.round(CELL_MS / periodMs));
+  const usual = Math.round(CELL_MS / periodMs);
+  const hz = usual > 1 ? cyclingHz(series, (1000 * MOST_CYCLES_IN_CELL) / (usual * periodMs)) : undefined;
+  const samples = Math.max(mixed ? 2 : 1, hz ? Math.floor((MOST_CYCLES_IN_CELL * slowest.sampleRateHz) / hz) : usual);
   return {
     startMs: slowest.startMs - periodMs / 2,
     cellMs: samples * periodMs,
