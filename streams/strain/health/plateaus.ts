@@ -53,7 +53,10 @@ function plateauAt(values: Float64Array, side: number): Plateau {
       belowCount = 1;
     } else if (height === below) belowCount++;
   }
-  return { microstrain: side * top, repeats, pilesUp: topCount >= PILE_UP * belowCount };
+  const peaks = topCount - repeats;
+  // Where the step below is met on every way up and down, its count may have been rounded down on each.
+  const mostBelow = belowCount >= 2 * peaks ? belowCount + peaks : belowCount;
+  return { microstrain: side * top, repeats, pilesUp: topCount >= PILE_UP * mostBelow };
 }
 
 /** How often the gauge's readings repeat, but for the `explained` repeats of this window. */
