@@ -1,7 +1,7 @@
 import type { Baseline } from './baseline.js';
 import { overOrdinary } from './held-out.js';
 import { mixDistance } from './load-mix.js';
-import { MAX_MARGIN, marginOf } from './margin.js';
+import { MAX_EXPOSURE, MAX_MARGIN, marginOf } from './margin.js';
 import { median, sumOf } from './matrix.js';
 import { type Comparison, compare, dropReference, type Response, responseOf } from './partners.js';
 import { briskness, type Segment, squaresOf, toMatrix } from './segment.js';
@@ -52,8 +52,6 @@ const ONE_PATTERN_FAR_FIELDS = [FAR_FIELD, { disturbance: 0.06, change: 0.2 }];
 const MAX_FAR_CHANGE = 0.12;
 /** A misfit of up to this many times the expected one is no disturbance. */
 const ORDINARY_MISFIT = 2;
-/** Load that happens to fall on one gauge narrows its margin only this far, since it may be a single loading. */
-const MAX_EXPOSURE = 1.5;
 /** A gain above one amplifies a gauge's usual misfit with its signal. A crack accounts for at most this much. */
 const MAX_GAIN = 2;
 

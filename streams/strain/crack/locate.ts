@@ -5,6 +5,7 @@ import { hasLasted } from './persistence.js';
 import { rankSources } from './ranking.js';
 import { levelOf, type Remainder, regressOut, remainderOf } from './sources.js';
 import { isWidespread } from './spread.js';
+import { exceedsStraying } from './straying.js';
 import { isTrusted } from './trust.js';
 import { twinsOf } from './twins.js';
 import { witnessesAgree } from './witnesses.js';
@@ -87,7 +88,8 @@ function keepsShape({ baseline }: Inquiry, { misfit, residualSquares, expectedSq
 /** Under a single load pattern every loading is alike, so more of them would prove nothing. */
 function isProven(one: Located): boolean {
   const { inquiry, mover } = one;
-  return ((inquiry.baseline.onePattern && mover.misfit <= MAX_MISFIT) || hasLasted(one)) && isTrusted(inquiry, mover);
+  const lasted = (inquiry.baseline.onePattern && mover.misfit <= MAX_MISFIT) || hasLasted(one);
+  return lasted && isTrusted(inquiry, mover) && exceedsStraying(inquiry, mover);
 }
 
 function dwarfs(large: Mover, small: Mover): boolean {

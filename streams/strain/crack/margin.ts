@@ -23,6 +23,8 @@ export interface Conditions {
 export const MAX_MARGIN = 0.4;
 /** So is one whose partner leaves this share of it, in root mean square, unpredicted. */
 const MAX_UNPREDICTED = 0.7;
+/** Load that happens to fall on one gauge narrows its margin only this far, since it may be a single loading. */
+export const MAX_EXPOSURE = 1.5;
 const STANDARD_ERRORS = 5;
 /** A scatter measured on fewer folds than this may be well below the true one, and the margin widens for that. */
 const ENOUGH_FOLDS = 16;
@@ -45,15 +47,26 @@ export function chanceOf({ effectiveFolds }: Baseline, share: number): number {
   return Math.sqrt((1 / share + 1) / effectiveFolds);
 }
 
+/** How far chance can carry such a mean, in the same unit. */
+export function reachOfChance(baseline: Baseline, share: number): number {
+  const widening = (1 + FEW_FOLDS / Math.min(baseline.effectiveFolds, ENOUGH_FOLDS)) / (1 + FEW_FOLDS / ENOUGH_FOLDS);
+  return STANDARD_ERRORS * widening * chanceOf(baseline, share);
+}
+
 /** The part of a `mixDistance` that chance does not explain, in data with a `share` of the baseline's load. */
 export function mixShift(baseline: Baseline, mix: number, share: number): number {
   const byChance = SHIFTED.standardErrors * baseline.mixScatter * chanceOf(baseline, share);
   return Math.sqrt(Math.max(0, mix * mix - byChance * byChance));
 }
 
-/** The margin after a usual stretch of usual loading. */
+/** The load of a usual stretch of usual loading, as a share of the baseline's. */
+export function typicalShare({ blockLoad, load }: Baseline): number {
+  return (TYPICAL_BLOCKS * blockLoad) / load;
+}
+
+/** The margin after such a stretch. */
 export function typicalMargin(baseline: Baseline, place: number, growth: number): number {
-  return marginOf(baseline, place, { share: (TYPICAL_BLOCKS * baseline.blockLoad) / baseline.load, growth });
+  return marginOf(baseline, place, { share: typicalShare(baseline), growth });
 }
 
 /** How large a change a healthy gauge could show against its partner. */
@@ -62,8 +75,7 @@ export function marginOf(baseline: Baseline, place: number, conditions: Conditio
   const usual = (conditions.growth * residualSquares) / partnerSquares;
   const { share, growth, mix = 0, exposure = 1, misfit = 1, unpredicted = usual } = conditions;
   const folds = baseline.effectiveFolds;
-  const widening = (1 + FEW_FOLDS / Math.min(folds, ENOUGH_FOLDS)) / (1 + FEW_FOLDS / ENOUGH_FOLDS);
-  const chance = STANDARD_ERRORS * widening * chanceOf(baseline, share);
+  const chance = reachOfChance(baseline, share);
   const loadMix =
     LOAD_MIX_DEVIATIONS * Math.sqrt(Math.min(MAX_BLOCKS_IN_FOLD, baseline.load / baseline.blockLoad / folds));
   const shift = mixShift(baseline, Math.max(mix, Math.abs(Math.log(exposure))), share);

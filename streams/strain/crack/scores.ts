@@ -7,6 +7,7 @@ import { MAX_MARGIN, typicalMargin } from './margin.js';
 import { heldOutPoints, matchGauges, typicalMatchedMargin } from './matching.js';
 import { type ChangePoint, changePoints } from './points.js';
 import { type CrackState, sceneOf, type Watch } from './state.js';
+import { typicalStraying } from './straying.js';
 import { weakPlaces } from './suspects.js';
 import { MAX_MATCHED_MARGIN } from './trust.js';
 
@@ -106,7 +107,7 @@ function detectable({ baseline, channels, settings }: Scene, place: number, grow
     ? typicalMatchedMargin(baseline, place, minChange)
     : Infinity;
   const margin = Math.min(
-    Math.max(minChange, typicalMargin(baseline, place, growth)),
+    Math.max(minChange, typicalMargin(baseline, place, growth), typicalStraying(baseline, place)),
     matched <= MAX_MATCHED_MARGIN ? matched : Infinity,
   );
   const margins = Math.max(1, marginsToReach(accuracyNeeded(settings, channels[place])));

@@ -1,0 +1,36 @@
+import type { Baseline } from './baseline.js';
+import type { Inquiry, Mover } from './inquiry.js';
+import { MAX_EXPOSURE, reachOfChance, typicalShare } from './margin.js';
+import type { Partners } from './partners.js';
+import { changePoints, scatterOf } from './points.js';
+import { toMatrix } from './segment.js';
+
+/** The partners were learned from these folds, and the rare vehicle far off its line may be in none of them. */
+const UNDERSTATED = { alone: 1.3, withOthers: 1.5 };
+/** Among more gauges than this, a load off its line moves several. One that moves alone needs only its margin. */
+const FEW_GAUGES = 16;
+
+/**
+ * Whether a change is more than where the loads happened to run could give. Gauges on one girder predict each other
+ * well, so their margins are narrow, but once all have moved and are out of the partners, nothing tells how far to the
+ * side each vehicle ran. So the baseline is read again, with the partners as they are now.
+ */
+export function exceedsStraying({ baseline, explanation, horizon, movers }: Inquiry, mover: Mover): boolean {
+  const { comparison } = explanation;
+  const alone = movers.length === 1;
+  if (mover.matched || baseline.onePattern || (alone && comparison.references.size >= FEW_GAUGES)) return true;
+  const share = (horizon.segment.load / baseline.load) * Math.min(MAX_EXPOSURE, mover.exposure);
+  const understated = alone ? UNDERSTATED.alone : UNDERSTATED.withOthers;
+  return Math.abs(mover.change) > understated * byChance(baseline, comparison, mover.place, share);
+}
+
+/** The change that a gauge needs for that, if it moves alone in a usual stretch of usual loading. */
+export function typicalStraying(baseline: Baseline, place: number): number {
+  if (baseline.onePattern || baseline.gauges.length > FEW_GAUGES) return 0;
+  return UNDERSTATED.alone * byChance(baseline, baseline.partners, place, typicalShare(baseline));
+}
+
+function byChance(baseline: Baseline, partners: Partners, place: number, share: number): number {
+  const matrices = baseline.folds.map((fold) => toMatrix(fold, baseline.gauges));
+  return scatterOf(changePoints(partners, place, matrices)) * reachOfChance(baseline, share);
+}
