@@ -27,6 +27,7 @@ import {
 import { FIELD_SPLITS, prepareFieldTrial, withColumns } from '../support/field-cracks.js';
 import { windowsOf } from '../support/health.js';
 import { MOVED_LOADS, RESCALED } from '../support/moved-loads.js';
+import { fastRig, girderBridge, towerCrane } from '../support/other-structures.js';
 import { fieldData } from '../support/tools.js';
 import { CRACK_PEERS, type CrackPeer } from './peers/crack-peers.js';
 
@@ -431,6 +432,43 @@ function variants() {
   printTable(['Case', 'Change', 'Located (wrong)', 'False cracks in a healthy hour'], rows);
 }
 
+/** Each closes its own baseline and stays healthy for some hours, and then one gauge changes. */
+function otherStructures() {
+  const cases = [
+    ['Girder bridge', girderBridge, 300, 4, 0.2, TRIALS.bridge],
+    ['Tower crane', towerCrane, 300, 4, 0.2, TRIALS.crane],
+    ...[5, 10, 20, 30].map(
+      (hz) => [`Rig at ${hz} Hz`, (seed: number) => fastRig(seed, hz), 10, 1, 0.05, TRIALS.rig] as const,
+    ),
+  ] as const;
+  const rows = cases.map(([label, create, layouts, hours, size, { deadlineS }]) => {
+    const runs = Array.from({ length: layouts }, (_, index) => {
+      const structure = create(SEEDS[0] + index);
+      const watcher = createWatcher().play(structure, hours * HOUR_S);
+      const falseCrack = watcher.named().length > 0;
+      const cracked = index % structure.channels.length;
+      const detectable = (watcher.report().gauges[cracked]?.detectableChange ?? Infinity) <= size;
+      structure.gains[cracked] += size * (-1) ** index;
+      const named = watcher.play(structure, deadlineS).flush().named();
+      return { falseCrack, detectable, ...outcomeOf(named, [structure.channels[cracked]]) };
+    });
+    const quiet = runs.filter(({ falseCrack }) => !falseCrack);
+    const promised = quiet.filter(({ detectable }) => detectable);
+    return [
+      label,
+      hours,
+      count(runs, ({ falseCrack }) => falseCrack),
+      `±${percent(size)}`,
+      tally(quiet),
+      tally(promised),
+    ];
+  });
+  printTable(
+    ['Structure', 'Healthy hours', 'False cracks', 'Change', 'Located (wrong)', 'Where stated as detectable'],
+    rows,
+  );
+}
+
 const SECTIONS: Record<string, () => unknown> = {
   rig: () => locating('rig'),
   paper: paperCases,
@@ -445,6 +483,7 @@ const SECTIONS: Record<string, () => unknown> = {
   closing: selfClosing,
   moved: movedLoads,
   variants,
+  others: otherStructures,
   field: () =>
     fieldData ? field().then(fieldSubsets) : console.log('Set SPANWATCH_FIELD_DATA for the measured bridges.'),
 };

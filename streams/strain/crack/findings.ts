@@ -10,7 +10,6 @@ import { withoutGauge } from './segment.js';
 import { hasShedLoad, isSilent, loadTakers, showUngaugedDamage, surelySilent } from './severed.js';
 import { isWidespread } from './spread.js';
 import type { CrackState } from './state.js';
-import { exceedsStraying } from './straying.js';
 import { matchedTwinsOf } from './twins.js';
 import { witnessesAgree } from './witnesses.js';
 
@@ -87,8 +86,7 @@ function findSevered(state: CrackState, inquiry: Inquiry, takers: Mover[]): Evid
   const listed = state.findings.flatMap(({ severed, neighbours }) => (severed ? neighbours : []));
   const isNew = (place: number): boolean =>
     !known.includes(place) && !listed.some(({ channel }) => channel === channels[place]);
-  const missed = surelySilent(movers).filter((mover) => exceedsStraying(inquiry, mover));
-  const silent = [...flagged, ...missed.map(({ place }) => place)].find(
+  const silent = [...flagged, ...surelySilent(movers).map(({ place }) => place)].find(
     (place) => place >= 0 && isNew(place) && hasShedLoad(inquiry, place, takers),
   );
   if (silent === undefined || isWidespread(inquiry, [{ place: silent, change: -1 }])) return undefined;

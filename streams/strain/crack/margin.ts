@@ -19,6 +19,8 @@ export interface Conditions {
   unpredicted?: number;
 }
 
+type Folds = Pick<Baseline, 'effectiveFolds'>;
+
 /** A gauge with a wider margin than this is a blind spot. */
 export const MAX_MARGIN = 0.4;
 /** So is one whose partner leaves this share of it, in root mean square, unpredicted. */
@@ -43,14 +45,14 @@ const NOISE_BIAS_FACTOR = 2;
 const TYPICAL_BLOCKS = 24;
 
 /** The standard error of a mean over a `share` of the baseline's load, over the scatter of one fold. */
-export function chanceOf({ effectiveFolds }: Baseline, share: number): number {
+export function chanceOf({ effectiveFolds }: Folds, share: number): number {
   return Math.sqrt((1 / share + 1) / effectiveFolds);
 }
 
 /** How far chance can carry such a mean, in the same unit. */
-export function reachOfChance(baseline: Baseline, share: number): number {
-  const widening = (1 + FEW_FOLDS / Math.min(baseline.effectiveFolds, ENOUGH_FOLDS)) / (1 + FEW_FOLDS / ENOUGH_FOLDS);
-  return STANDARD_ERRORS * widening * chanceOf(baseline, share);
+export function reachOfChance(folds: Folds, share: number): number {
+  const widening = (1 + FEW_FOLDS / Math.min(folds.effectiveFolds, ENOUGH_FOLDS)) / (1 + FEW_FOLDS / ENOUGH_FOLDS);
+  return STANDARD_ERRORS * widening * chanceOf(folds, share);
 }
 
 /** The part of a `mixDistance` that chance does not explain, in data with a `share` of the baseline's load. */

@@ -3,6 +3,7 @@ import { decide, type Inquiry, type Mover, strainMoved } from './inquiry.js';
 import { MAX_MARGIN } from './margin.js';
 import { sumOf } from './matrix.js';
 import { followingOfPartner, levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
+import { exceedsStraying } from './straying.js';
 import { REFERENCES_TO_RECOGNISE } from './trust.js';
 
 /** A gauge whose change is within this of -1 has lost all of its response. */
@@ -53,6 +54,8 @@ export function loadTakers(inquiry: Inquiry): Mover[] {
 
 /** Whether other gauges have taken up the load that a silent gauge should have shown. If not, it is only the gauge. */
 export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): boolean {
+  // A lift that stops short of one gauge on a jib silences it, and lowers the next ones too.
+  if (!takers.some((taker) => taker.change > 0 || exceedsStraying(inquiry, taker))) return false;
   const following = (least: number): Mover[] =>
     takers.filter(({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > least);
   const close = following(CLOSE_CORRELATION);

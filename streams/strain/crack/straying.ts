@@ -1,12 +1,13 @@
 import type { Baseline } from './baseline.js';
 import type { Inquiry, Mover } from './inquiry.js';
 import { MAX_EXPOSURE, reachOfChance, typicalShare } from './margin.js';
+import { sumOf } from './matrix.js';
 import type { Partners } from './partners.js';
-import { changePoints, scatterOf } from './points.js';
+import { changePoints, scatterOf, weightOf } from './points.js';
 import { toMatrix } from './segment.js';
 
 /** The partners were learned from these folds, and the rare vehicle far off its line may be in none of them. */
-const UNDERSTATED = { alone: 1.3, withOthers: 1.5 };
+const UNDERSTATED = { alone: 1.15, withOthers: 1.5 };
 /** Among more gauges than this, a load off its line moves several. One that moves alone needs only its margin. */
 const FEW_GAUGES = 16;
 
@@ -32,5 +33,8 @@ export function typicalStraying(baseline: Baseline, place: number): number {
 
 function byChance(baseline: Baseline, partners: Partners, place: number, share: number): number {
   const matrices = baseline.folds.map((fold) => toMatrix(fold, baseline.gauges));
-  return scatterOf(changePoints(partners, place, matrices)) * reachOfChance(baseline, share);
+  const points = changePoints(partners, place, matrices);
+  // An edge girder is loaded from one lane only, so it has seen fewer vehicles than the bridge has.
+  const loadedFolds = weightOf(points) ** 2 / sumOf(points, ({ weight }) => weight * weight);
+  return scatterOf(points) * reachOfChance({ effectiveFolds: Math.min(baseline.effectiveFolds, loadedFolds) }, share);
 }

@@ -1,0 +1,118 @@
+// Structures that the product's simulator lacks, so that the detector is not tried on that alone.
+import { createRandom, type Random } from '../../src/simulate/random.js';
+import type { Source } from './cracks.js';
+
+/** One vehicle or lift. The next may come from `nextFromS` on. */
+interface Loading {
+  durationS: number;
+  nextFromS: number;
+  strains(sinceS: number): number[];
+}
+
+interface Structure {
+  gauges: number;
+  sampleRateHz: number;
+  meanWaitS: number;
+  load(): Loading;
+}
+
+/** A source of frames with gauges G1, G2..., whose `gains` may be changed as it runs. */
+function sourceOf(random: Random, { gauges, sampleRateHz, meanWaitS, load }: Structure) {
+  const channels = Array.from({ length: gauges }, (_, k) => `G${k + 1}`);
+  const gains = channels.map(() => 1);
+  const noise = random.fork('noise');
+  let active: (Loading & { fromS: number })[] = [];
+  let nextS = 0;
+  let sample = 0;
+  const next: Source['next'] = (seconds) => {
+    const startMs = (1000 * sample) / sampleRateHz;
+    const samples = seconds * sampleRateHz;
+    const values = new Float64Array(gauges * samples).map(() => noise.normal(0, 0.5));
+    for (let i = 0; i < samples; i++) {
+      const timeS = sample++ / sampleRateHz;
+      while (nextS <= timeS) {
+        const loading = { ...load(), fromS: nextS };
+        active = [...active.filter(({ fromS, durationS }) => timeS < fromS + durationS), loading];
+        nextS += loading.nextFromS + random.exponential(meanWaitS);
+      }
+      for (const { fromS, durationS, strains } of active) {
+        if (timeS > fromS + durationS) continue;
+        for (const [k, strain] of strains(timeS - fromS).entries()) values[k * samples + i] += gains[k] * strain;
+      }
+    }
+    return { startMs, sampleRateHz, channels, values };
+  };
+  return { channels, gains, next };
+}
+
+/** The moment at `section` of two continuous spans under a unit load at `place`, both counted in spans. */
+function momentAt(section: number, place: number): number {
+  if (section > 1) return momentAt(2 - section, 2 - place);
+  if (place < 0 || place > 2) return 0;
+  const fromEnd = Math.min(place, 2 - place);
+  const simple = Math.max(0, Math.min(place * (1 - section), section * (1 - place)));
+  return simple - (section * fromEnd * (1 - fromEnd ** 2)) / 4;
+}
+
+/** Three to five girders gauged at two to four sections. Vehicles wander across their lanes, by 4% of the width. */
+export function girderBridge(seed: number) {
+  const random = createRandom(seed);
+  const girders = random.integer(3, 5);
+  const sections = [0.42, 1.58, 0.95, 0.7].slice(0, random.integer(2, 4));
+  const [spanM, spread] = [random.uniform(18, 40), random.uniform(0.22, 0.4)];
+  const load = (): Loading => {
+    const [outbound, speed] = [random.chance(0.6), random.uniform(14, 26)];
+    const line = random.normal(outbound ? 0.28 : 0.72, 0.04);
+    const truck = random.chance(0.5);
+    const weight = truck ? random.uniform(100, 350) : random.uniform(10, 25);
+    const axlesM = truck ? [0, random.uniform(3, 5), random.uniform(6, 12)] : [0, 2.7];
+    const shares = Array.from({ length: girders }, (_, g) =>
+      Math.exp(-(((g / (girders - 1) - line) / spread) ** 2) / 2),
+    );
+    const strains = (sinceS: number) => {
+      const places = axlesM.map((axleM) => (speed * sinceS - axleM) / spanM).map((x) => (outbound ? x : 2 - x));
+      return sections.flatMap((section) => {
+        const moment = places.reduce((sum, place) => sum + momentAt(section, place), 0) / places.length;
+        return shares.map((share) => weight * share * moment);
+      });
+    };
+    return { durationS: (2 * spanM + 12) / speed, nextFromS: 0, strains };
+  };
+  const gauges = girders * sections.length;
+  return sourceOf(random, { gauges, sampleRateHz: 10, meanWaitS: random.uniform(12, 50), load });
+}
+
+const eased = (share: number) => (1 - Math.cos(Math.PI * Math.min(1, Math.max(0, share)))) / 2;
+
+/** A slewing crane with a gauge on each corner of its mast, and four to eight on the jib, which many lifts stop short of. */
+export function towerCrane(seed: number) {
+  const random = createRandom(seed);
+  const jib = Array.from({ length: random.integer(4, 8) }, () => random.uniform(0, 0.65));
+  const load = (): Loading => {
+    const durationS = random.uniform(50, 130);
+    const [from, to] = [random.uniform(0.2, 1), random.uniform(0.2, 1)];
+    const [bearing, slew] = [random.uniform(0, 2 * Math.PI), random.uniform(-2.5, 2.5)];
+    const weight = random.uniform(100, 500) * Math.min(1, 0.5 / Math.max(from, to));
+    const strains = (sinceS: number) => {
+      const hanging = weight * eased(sinceS / 5) * eased((durationS - sinceS) / 5);
+      const moved = eased((sinceS - 10) / (durationS - 20));
+      const radius = from + (to - from) * moved;
+      const mast = [0, 1, 2, 3].map(
+        (corner) => radius * Math.cos(bearing + slew * moved + (corner * Math.PI) / 2) - 0.04,
+      );
+      return [...mast, ...jib.map((place) => Math.max(0, radius - place))].map((unit) => hanging * unit);
+    };
+    return { durationS, nextFromS: durationS, strains };
+  };
+  return sourceOf(random, { gauges: 4 + jib.length, sampleRateHz: 5, meanWaitS: 50, load });
+}
+
+/** A fatigue rig of eight gauges that lag a little behind each other. Its frequency is never quite the logger's. */
+export function fastRig(seed: number, cycleHz: number, sampleRateHz = 100) {
+  const random = createRandom(seed);
+  const gauges = Array.from({ length: 8 }, () => ({ size: random.uniform(40, 200), lag: random.normal(0, 0.01) }));
+  const strains = (sinceS: number) =>
+    gauges.map(({ size, lag }) => size * (1.2 + Math.sin(2 * Math.PI * (cycleHz + 0.0005) * sinceS - lag)));
+  const load = (): Loading => ({ durationS: Infinity, nextFromS: Infinity, strains });
+  return sourceOf(random, { gauges: gauges.length, sampleRateHz, meanWaitS: 0, load });
+}
