@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { createRandom } from '../../../src/simulate/random.js';
+import { measured } from '../../../streams/model/measures.js';
 import type { ScreenedSeries } from '../../../streams/model/screened.js';
 import { createNormaliseState, type NormalisedWindow, normaliseWindow } from '../../../streams/operators/normalise.js';
 
@@ -19,13 +21,9 @@ function seriesOf(
   const first = Math.ceil((5 * window - phaseS) * rateHz);
   const length = Math.ceil((5 * window + 5 - phaseS) * rateHz) - first;
   const timeOf = (sample: number) => phaseS + (first + sample) / rateHz;
-  return {
-    channel: `G${gauge}`,
-    startMs: 1000 * timeOf(0),
-    sampleRateHz: rateHz,
-    values: Float64Array.from({ length }, (_, sample) => signal(timeOf(sample))),
-    fault: faultyIn === window ? 'spiking' : undefined,
-  };
+  const values = Float64Array.from({ length }, (_, sample) => signal(timeOf(sample)));
+  const series = measured({ channel: `G${gauge}`, startMs: 1000 * timeOf(0), sampleRateHz: rateHz, values });
+  return { ...series, fault: faultyIn === window ? 'spiking' : undefined };
 }
 
 function normalise(gauges: Gauge[], windows: number) {
@@ -65,6 +63,26 @@ describe('normalise', () => {
     expect(mismatch(windows)).toBeLessThan(1e-6);
     expect(peak(windows[5].values)).toBeGreaterThan(150);
     expect(windows[5].rows).toBeLessThanOrEqual(50);
+  });
+
+  const sine = (hz: number, size: number) => (timeS: number) => size * Math.sin(2 * Math.PI * hz * timeS + 1);
+
+  it.each([5, 10, 20, 33])('keeps a load that cycles at %d Hz', (hz) => {
+    const [, window] = normalise([{ signal: sine(hz, 100) }, { signal: sine(hz, 200) }], 2);
+    const first = window.values.subarray(0, window.rows);
+    expect(Math.hypot(...first) / Math.sqrt(window.rows)).toBeGreaterThan(45);
+    expect(mismatch([window])).toBeLessThan(1e-6);
+  });
+
+  const random = createRandom(1);
+  it.each([
+    ['mains hum', 1000, [sine(50, 40), sine(50, 30)]],
+    ['mains hum that the logger folds down to 10 Hz', 50, [sine(60, 40), sine(60, 30)]],
+    ['noise', 100, [() => random.normal(0, 30), () => random.normal(0, 30)]],
+    ['one gauge that vibrates alone', 100, [sine(10, 100), () => 0, () => 0]],
+  ])('does not take %s for such a load', (_, rateHz, signals) => {
+    const gauges = signals.map((signal) => ({ signal, rateHz }));
+    expect(normalise(gauges, 2).map(({ rows }) => rows)).toEqual([50, 50]);
   });
 
   it('takes out a steady thermal ramp', () => {

@@ -29,6 +29,13 @@ describe.each(Object.entries(LOGGERS))('a %s logger', (_, read) => {
   });
 });
 
+it('does not take the peaks of a slow sine for clipping on a coarse, quiet logger', () => {
+  const load: Signal = (t) => [1, 0.6, 0.85, 0.7][Math.floor(t / 107) % 4] * sine(t);
+  const read = (strain: number) => Math.round(2 * (strain + random.normal(0, 0.05))) / 2;
+  const gauges = Array.from({ length: 24 }, (_, k) => (t: number) => read(0.37 * k + (100 + 4.113 * k) * load(t)));
+  expect(screenAll(windowsOf(frameOf(900, 100, gauges))).findings).toEqual([]);
+});
+
 describe('a gauge whose gain changes', () => {
   it.each([-1, 0.3, 0.5, 0.9, 1.1, 3].flatMap((gain) => [0, 120].map((step) => [gain, step])))(
     'to %f, with a step of %i, is left for the crack detector',
