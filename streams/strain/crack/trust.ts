@@ -2,6 +2,7 @@ import type { Inquiry, Mover } from './inquiry.js';
 import { mixDistance } from './load-mix.js';
 import { MAX_MARGIN, marginOf, mixShift } from './margin.js';
 import { matcherOf } from './matcher.js';
+import { briskness } from './segment.js';
 
 /** No change is named on precedents' word with a wider margin than this. */
 export const MAX_MATCHED_MARGIN = 0.2;
@@ -27,6 +28,8 @@ export const REFERENCES_TO_RECOGNISE = 6;
 const MAX_STRANGENESS = 3;
 /** Only a change of this many margins is large enough to leave the other gauges disturbed. */
 const FAR_REACHING_MARGINS = 2;
+/** Loads have another pace if their `briskness` differs by this. A change must then exceed this share of its misfit. */
+const OTHER_PACE = { briskness: 0.25, misfitShare: 0.8 };
 /** The share of `minChange` by which a healthy gain may have wandered while noise is at its worst. */
 const WANDER_SHARE = 0.5;
 
@@ -42,6 +45,7 @@ export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
     const samePattern = mix < ONE_PATTERN_MIX * Math.abs(change);
     return samePattern && (vouched || baseline.loadings >= LOADINGS_TO_COMPARE) && exceedsWander(inquiry, mover);
   }
+  if (mayBePace(inquiry, mover)) return false;
   if (!explanation.quiet && Math.abs(change) < FAR_REACHING_MARGINS * margin) return false;
   const shift = mixShift(baseline, mix, horizon.segment.load / baseline.load);
   if (mix > MOVED.mix || shift > MOVED.shift)
@@ -52,6 +56,14 @@ export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
   // A crack that is known makes every loading strange, and the structure is to be inspected in any case.
   if (doubted && known.length === 0) return false;
   return vouched || (shift === 0 && Math.min(baseline.loadings, horizon.loadings) >= LOADINGS_TO_COMPARE);
+}
+
+/** The band-pass shapes a crawling queue otherwise than free traffic, which shifts what a partner cannot predict. */
+function mayBePace({ baseline, horizon }: Inquiry, { change, misfitSquares, partnerSquares }: Mover): boolean {
+  return (
+    Math.abs(briskness(horizon.segment) - baseline.briskness) > OTHER_PACE.briskness &&
+    Math.abs(change) < OTHER_PACE.misfitShare * Math.sqrt(misfitSquares / partnerSquares)
+  );
 }
 
 /** A rig gets a verdict every few seconds, so sooner or later noise adds all that it can to a gain that has wandered. */
