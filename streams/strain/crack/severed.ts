@@ -57,8 +57,8 @@ export function loadTakers(inquiry: Inquiry): Mover[] {
 
 /** Whether other gauges have taken up the load that a silent gauge should have shown. If not, it is only the gauge. */
 export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): boolean {
-  // A lift that stops short of one gauge on a jib silences it, and lowers the next ones too.
-  if (!takers.some((taker) => taker.change > 0 || exceedsStraying(inquiry, taker))) return false;
+  // Where a load stands can silence one gauge and move others, as when a lift stops short of the outer jib.
+  if (!takers.some((taker) => exceedsStraying(inquiry, taker))) return false;
   const following = (least: number): Mover[] =>
     takers.filter(({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > least);
   const close = following(CLOSE_CORRELATION);

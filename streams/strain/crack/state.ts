@@ -18,6 +18,8 @@ export interface Watch {
   steps: { familiar: number; judged: number; doubted: number };
   /** The share of the latest steps that left doubt. */
   doubt: number;
+  /** The share of the latest loaded blocks that looked like vibration alone. */
+  shakenShare?: number;
   lastJudgedMs?: number;
   /** The last of the familiar steps at which a gauge had changed that is not yet named. */
   suspiciousStep?: number;

@@ -20,7 +20,9 @@ export function exceedsStraying({ baseline, explanation, horizon, movers }: Inqu
   const { comparison } = explanation;
   const alone = movers.length === 1;
   if (mover.matched || baseline.onePattern || (alone && comparison.references.size >= FEW_GAUGES)) return true;
-  const share = (horizon.segment.load / baseline.load) * Math.min(MAX_EXPOSURE, mover.exposure);
+  // A crawling vehicle loads many blocks, but runs along one line.
+  const seen = Math.min(horizon.segment.load / baseline.load, horizon.loadings / baseline.loadings);
+  const share = seen * Math.min(MAX_EXPOSURE, mover.exposure);
   const understated = alone ? UNDERSTATED.alone : UNDERSTATED.withOthers;
   return Math.abs(mover.change) > understated * byChance(baseline, comparison, mover.place, share);
 }

@@ -1,7 +1,6 @@
 import { crackScore } from '../../model/measurements/crack.js';
 import { point } from '../../model/measurements/define.js';
 import type { DetectorContext } from '../../model/messages.js';
-import type { Baseline } from './baseline.js';
 import { explain } from './explain.js';
 import { raiseFindings } from './findings.js';
 import { type Horizon, horizonsOf, MIN_STEPS, remember } from './horizons.js';
@@ -16,6 +15,7 @@ import { type CrackState, sceneOf, type Watch } from './state.js';
 import { inquireIntoSudden, maySuddenlyHaveChanged } from './sudden.js';
 import { suspectsIn } from './suspects.js';
 import { followUnexplained } from './unexplained.js';
+import { noteVibration } from './vibration.js';
 
 /** Blocks are gathered into a step until they hold this share of a typical loaded block. */
 const STEP_LOAD = 0.25;
@@ -34,14 +34,12 @@ const DOUBT_RATE = 0.15;
 const CALM_DOUBT = 0.05;
 /** Above this, the status is unknown. */
 export const MAX_DOUBT = 0.6;
-/** A load that passes leaves more than this share of its squares in the means of its windows, and vibration less. */
-const SLOW_SHARE = { passing: 0.06, vibration: 0.015 };
 const SCORE_INTERVAL_MS = 300_000;
 
 /** Takes one block of data after the baseline. */
 export function watchBlock(state: CrackState, watch: Watch, block: Segment, context: DetectorContext): void {
   const { blockLoad } = watch.baseline;
-  if (isIdle(block) || block.load < IDLE_SHARE * blockLoad || isVibration(watch.baseline, block)) {
+  if (isIdle(block) || block.load < IDLE_SHARE * blockLoad || noteVibration(watch, block)) {
     state.unbrokenSinceMs = block.toMs;
     return;
   }
@@ -61,11 +59,6 @@ export function watchBlock(state: CrackState, watch: Watch, block: Segment, cont
   if (step.toMs - watch.scoredMs >= SCORE_INTERVAL_MS) emitScores(state, watch, context);
   matureBaseline(state, watch, context.settings.crack.minChange);
   if (state.findings.length === 0) joinGauges(state, watch, step);
-}
-
-/** Wind or a machine can shake a structure in a shape that no vehicle or lift gives, and that says nothing of them. */
-function isVibration({ briskness: usual, onePattern }: Baseline, block: Segment): boolean {
-  return !onePattern && 1 - usual > SLOW_SHARE.passing && block.slowLoad < SLOW_SHARE.vibration * block.load;
 }
 
 /** Long horizons are judged only now and then while data flows. This judges them all. */
