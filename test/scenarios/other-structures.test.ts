@@ -26,6 +26,19 @@ describe('after a short baseline', () => {
   });
 });
 
+describe('a girder bridge', () => {
+  it.each([
+    ['queue', 5],
+    ['queue', 6],
+    ['queue', 11],
+    ['wind', 8],
+    ['wind', 16],
+  ] as const)('has no crack in a %s (seed %d), and is judged again afterwards', (upset, seed) => {
+    const watcher = createWatcher().play(girderBridge(seed, upset), 5 * HOUR_S);
+    expect([watcher.named(), watcher.report().status]).toEqual([[], 'no-change']);
+  });
+});
+
 describe('a fast rig', () => {
   it.each([
     [5, 100],

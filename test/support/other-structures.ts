@@ -13,11 +13,13 @@ interface Structure {
   gauges: number;
   sampleRateHz: number;
   meanWaitS: number;
-  load(): Loading;
+  load(timeS: number): Loading;
+  /** Strains that are there whatever the load. */
+  ambient?(timeS: number): number[];
 }
 
 /** A source of frames with gauges G1, G2..., whose `gains` may be changed as it runs. */
-function sourceOf(random: Random, { gauges, sampleRateHz, meanWaitS, load }: Structure) {
+function sourceOf(random: Random, { gauges, sampleRateHz, meanWaitS, load, ambient }: Structure) {
   const channels = Array.from({ length: gauges }, (_, k) => `G${k + 1}`);
   const gains = channels.map(() => 1);
   const noise = random.fork('noise');
@@ -31,14 +33,17 @@ function sourceOf(random: Random, { gauges, sampleRateHz, meanWaitS, load }: Str
     for (let i = 0; i < samples; i++) {
       const timeS = sample++ / sampleRateHz;
       while (nextS <= timeS) {
-        const loading = { ...load(), fromS: nextS };
+        const loading = { ...load(nextS), fromS: nextS };
         active = [...active.filter(({ fromS, durationS }) => timeS < fromS + durationS), loading];
         nextS += loading.nextFromS + random.exponential(meanWaitS);
       }
+      const add = (strain: number, k: number) => {
+        values[k * samples + i] += gains[k] * strain;
+      };
       for (const { fromS, durationS, strains } of active) {
-        if (timeS > fromS + durationS) continue;
-        for (const [k, strain] of strains(timeS - fromS).entries()) values[k * samples + i] += gains[k] * strain;
+        if (timeS <= fromS + durationS) strains(timeS - fromS).forEach(add);
       }
+      ambient?.(timeS).forEach(add);
     }
     return { startMs, sampleRateHz, channels, values };
   };
@@ -54,14 +59,20 @@ function momentAt(section: number, place: number): number {
   return simple - (section * fromEnd * (1 - fromEnd ** 2)) / 4;
 }
 
-/** Three to five girders gauged at two to four sections. Vehicles wander across their lanes, by 4% of the width. */
-export function girderBridge(seed: number) {
+const isUpset = (timeS: number) => timeS > 7200 && timeS < 12_600;
+
+/**
+ * Three to five girders gauged at two to four sections. Vehicles wander across their lanes, by 4% of the width. After
+ * two hours there may be 90 minutes of a crawling queue, or of wind that shakes it in a shape of its own.
+ */
+export function girderBridge(seed: number, upset?: 'queue' | 'wind') {
   const random = createRandom(seed);
   const girders = random.integer(3, 5);
   const sections = [0.42, 1.58, 0.95, 0.7].slice(0, random.integer(2, 4));
   const [spanM, spread] = [random.uniform(18, 40), random.uniform(0.22, 0.4)];
-  const load = (): Loading => {
-    const [outbound, speed] = [random.chance(0.6), random.uniform(14, 26)];
+  const load = (timeS: number): Loading => {
+    const outbound = random.chance(0.6);
+    const speed = random.uniform(14, 26) * (upset === 'queue' && isUpset(timeS) ? 0.08 : 1);
     const line = random.normal(outbound ? 0.28 : 0.72, 0.04);
     const truck = random.chance(0.5);
     const weight = truck ? random.uniform(100, 350) : random.uniform(10, 25);
@@ -79,7 +90,13 @@ export function girderBridge(seed: number) {
     return { durationS: (2 * spanM + 12) / speed, nextFromS: 0, strains };
   };
   const gauges = girders * sections.length;
-  return sourceOf(random, { gauges, sampleRateHz: 10, meanWaitS: random.uniform(12, 50), load });
+  const wind = random.fork('wind');
+  const [mode, modeHz] = [Array.from({ length: gauges }, () => wind.normal(0, 4)), wind.uniform(0.8, 4)];
+  const ambient = (timeS: number) =>
+    upset === 'wind' && isUpset(timeS)
+      ? mode.map((size) => size * Math.sin(timeS / 900) ** 2 * Math.sin(2 * Math.PI * modeHz * timeS))
+      : [];
+  return sourceOf(random, { gauges, sampleRateHz: 10, meanWaitS: random.uniform(12, 50), load, ambient });
 }
 
 const eased = (share: number) => (1 - Math.cos(Math.PI * Math.min(1, Math.max(0, share)))) / 2;
