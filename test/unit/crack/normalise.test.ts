@@ -74,6 +74,20 @@ describe('normalise', () => {
     expect(mismatch([window])).toBeLessThan(1e-6);
   });
 
+  it.each([
+    [1, 10],
+    [4, 20],
+    [10, 100],
+    [20, 100],
+  ])('keeps the ratio at %d Hz on loggers of %d Hz, wherever their samples fall', (hz, rateHz) => {
+    for (const part of [0.25, 0.5, 0.75]) {
+      const second = { signal: sine(hz, 200), rateHz, phaseS: part / rateHz };
+      const { values, rows } = normalise([{ signal: sine(hz, 100), rateHz }, second], 4)[3];
+      const ratio = Math.hypot(...values.subarray(rows)) / Math.hypot(...values.subarray(0, rows));
+      expect(Math.abs(ratio / 2 - 1)).toBeLessThan(0.01);
+    }
+  });
+
   const random = createRandom(1);
   it.each([
     ['mains hum', 1000, [sine(50, 40), sine(50, 30)]],
