@@ -92,9 +92,23 @@ export function appendBlock(target: Block, piece: Block, expectedMs: number): vo
   const { values, stride } = target;
   for (let column = 0; column < target.channels.length; column++) {
     if (offset > filled) values.fill(Number.NaN, column * stride + filled, column * stride + offset);
-    values.set(columnOf(piece, column), column * stride + offset);
+    copyRun(piece.values, column * piece.stride, piece.length, values, column * stride + offset);
   }
   target.length = length;
+}
+
+/** For a second's readings this is quicker than `set`, which needs a view to be made. `| 0` spares an overflow check. */
+function copyRun(source: Float64Array, from: number, length: number, target: Float64Array, to: number): void {
+  const end = (from + length) | 0;
+  let i = from | 0;
+  let j = to | 0;
+  for (; ((i + 3) | 0) < end; i = (i + 4) | 0, j = (j + 4) | 0) {
+    target[j] = source[i];
+    target[(j + 1) | 0] = source[(i + 1) | 0];
+    target[(j + 2) | 0] = source[(i + 2) | 0];
+    target[(j + 3) | 0] = source[(i + 3) | 0];
+  }
+  while (i < end) target[j++] = source[i++];
 }
 
 function widen(block: Block, stride: number): void {
