@@ -2,7 +2,7 @@ import { type HeldOut, holdOut } from './held-out.js';
 import { mixDistance } from './load-mix.js';
 import { addTo, median, sumOf } from './matrix.js';
 import { learnPartners, type Partners } from './partners.js';
-import { scatterOf } from './points.js';
+import { effectiveCount, scatterOf } from './points.js';
 import { briskness, capLoad, hasGauges, isSlow, merge, restrict, type Segment, toMatrix } from './segment.js';
 
 export interface Baseline {
@@ -77,7 +77,7 @@ export function fitBaseline(segments: readonly Segment[]): Baseline | undefined 
     loadings: loadingsIn(folds),
     briskness: briskness(whole),
     onePattern: isOnePattern(whole),
-    effectiveFolds: load ** 2 / sumOf(folds, (fold) => fold.load ** 2),
+    effectiveFolds: effectiveCount(mixes),
   };
 }
 

@@ -10,6 +10,7 @@ import { withoutGauge } from './segment.js';
 import { hasShedLoad, isSilent, loadTakers, showUngaugedDamage, surelySilent } from './severed.js';
 import { isWidespread } from './spread.js';
 import type { CrackState } from './state.js';
+import { exceedsStraying } from './straying.js';
 import { matchedTwinsOf } from './twins.js';
 import { witnessesAgree } from './witnesses.js';
 
@@ -89,7 +90,9 @@ function findSevered(state: CrackState, inquiry: Inquiry, takers: Mover[]): Evid
   const silent = [...flagged, ...surelySilent(movers).map(({ place }) => place)].find(
     (place) => place >= 0 && isNew(place) && hasShedLoad(inquiry, place, takers),
   );
-  if (silent === undefined || isWidespread(inquiry, [{ place: silent, change: -1 }])) return undefined;
+  // Where a load stands can silence one gauge and move others, as when a lift stops short of the outer jib.
+  if (silent === undefined || !takers.some((taker) => exceedsStraying(inquiry, taker))) return undefined;
+  if (isWidespread(inquiry, [{ place: silent, change: -1 }])) return undefined;
   const channel = channels[silent];
   const shown = describe({ mover: takers[0], inquiry, alternatives: [] }, [...state.findings, { channel }]);
   if (state.findings.some(({ atMs }) => atMs >= shown.onsetMs)) return undefined;

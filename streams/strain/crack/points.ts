@@ -21,6 +21,11 @@ export function weightOf(points: ChangePoint[]): number {
   return sum;
 }
 
+/** How many points of equal weight some points are worth. */
+export function effectiveCount(points: ChangePoint[]): number {
+  return weightOf(points) ** 2 / sumOf(points, ({ weight }) => weight * weight);
+}
+
 export function meanChange(points: ChangePoint[]): number {
   return sumOf(points, ({ change, weight }) => change * weight) / weightOf(points);
 }

@@ -4,7 +4,6 @@ import { decide, type Inquiry, type Mover, strainMoved } from './inquiry.js';
 import { MAX_MARGIN } from './margin.js';
 import { sumOf } from './matrix.js';
 import { followingOfPartner, levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
-import { exceedsStraying } from './straying.js';
 import { REFERENCES_TO_RECOGNISE } from './trust.js';
 
 /** A gauge whose change is within this of -1 has lost all of its response. */
@@ -57,8 +56,6 @@ export function loadTakers(inquiry: Inquiry): Mover[] {
 
 /** Whether other gauges have taken up the load that a silent gauge should have shown. If not, it is only the gauge. */
 export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): boolean {
-  // Where a load stands can silence one gauge and move others, as when a lift stops short of the outer jib.
-  if (!takers.some((taker) => exceedsStraying(inquiry, taker))) return false;
   const following = (least: number): Mover[] =>
     takers.filter(({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > least);
   const close = following(CLOSE_CORRELATION);

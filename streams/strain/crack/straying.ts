@@ -1,9 +1,8 @@
 import type { Baseline } from './baseline.js';
 import type { Inquiry, Mover } from './inquiry.js';
 import { MAX_EXPOSURE, reachOfChance, typicalShare } from './margin.js';
-import { sumOf } from './matrix.js';
 import type { Partners } from './partners.js';
-import { changePoints, scatterOf, weightOf } from './points.js';
+import { changePoints, effectiveCount, scatterOf } from './points.js';
 import { toMatrix } from './segment.js';
 
 /** The partners were learned from these folds, and the rare vehicle far off its line may be in none of them. */
@@ -27,16 +26,21 @@ export function exceedsStraying({ baseline, explanation, horizon, movers }: Inqu
   return Math.abs(mover.change) > understated * byChance(baseline, comparison, mover.place, share);
 }
 
+const typical = new WeakMap<Baseline, number[]>();
+
 /** The change that a gauge needs for that, if it moves alone in a usual stretch of usual loading. */
 export function typicalStraying(baseline: Baseline, place: number): number {
   if (baseline.onePattern || baseline.gauges.length > FEW_GAUGES) return 0;
-  return UNDERSTATED.alone * byChance(baseline, baseline.partners, place, typicalShare(baseline));
+  const byPlace = typical.get(baseline) ?? [];
+  typical.set(baseline, byPlace);
+  byPlace[place] ??= UNDERSTATED.alone * byChance(baseline, baseline.partners, place, typicalShare(baseline));
+  return byPlace[place];
 }
 
 function byChance(baseline: Baseline, partners: Partners, place: number, share: number): number {
   const matrices = baseline.folds.map((fold) => toMatrix(fold, baseline.gauges));
   const points = changePoints(partners, place, matrices);
   // An edge girder is loaded from one lane only, so it has seen fewer vehicles than the bridge has.
-  const loadedFolds = weightOf(points) ** 2 / sumOf(points, ({ weight }) => weight * weight);
-  return scatterOf(points) * reachOfChance({ effectiveFolds: Math.min(baseline.effectiveFolds, loadedFolds) }, share);
+  const effectiveFolds = Math.min(baseline.effectiveFolds, effectiveCount(points));
+  return scatterOf(points) * reachOfChance({ effectiveFolds }, share);
 }
