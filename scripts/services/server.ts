@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -10,12 +10,20 @@ export const CACHE = process.env.SPANWATCH_CACHE ?? resolve(import.meta.dirname,
 
 const START_TIMEOUT_MS = 150_000;
 
+/** Below the ports that the kernel hands out, which any socket could take while a server is still starting. */
+const PORTS = { first: 11_000, count: 20_000, forEachProcess: 50 };
+let portsTried = process.pid * PORTS.forEachProcess;
+
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, LOOPBACK);
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+  for (;;) {
+    const port = PORTS.first + (portsTried++ % PORTS.count);
+    try {
+      await checkFree(port);
+      return port;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    }
+  }
 }
 
 /** Fails if something else listens there, which would otherwise be taken for the server being started. */
@@ -66,7 +74,10 @@ export class Server {
     while (!(await isReady(readFileSync(logFile, 'utf8')))) {
       if (!this.running() || Date.now() > deadlineMs) {
         await this.stop('SIGKILL');
-        throw new Error(`${command} did not start:\n${readFileSync(logFile, 'utf8').slice(-3000)}`);
+        const log = readFileSync(logFile, 'utf8');
+        // A long shutdown can follow the error that caused it.
+        const causes = log.match(/^.*(ERROR|Exception).*$/gm)?.slice(0, 5) ?? [];
+        throw new Error([`${command} did not start:`, ...causes, log.slice(-3000)].join('\n'));
       }
       await sleep(100);
     }
