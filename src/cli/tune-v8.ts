@@ -6,7 +6,11 @@ const COMPILE_LATER: Record<number, string> = {
   22: '--invocation-count-for-turbofan=15000',
   24: '--invocation-count-for-turbofan=15000',
 };
-const INLINE_LESS = '--max-inlined-bytecode-size=100 --no-turbo-inline-array-builtins';
+/**
+ * A compile may be under way on another thread, so these must be flags that it reads once. It reads
+ * `--max-inlined-bytecode-size` twice, and aborts the process if the two differ.
+ */
+const INLINE_LESS = '--max-inlined-bytecode-size-cumulative=200 --no-turbo-inline-array-builtins';
 /** Beyond this, inlining pays for itself. */
 const SHORT_RUN_BYTES = 250e6;
 
