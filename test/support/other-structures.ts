@@ -59,18 +59,40 @@ function momentAt(section: number, place: number): number {
   return simple - (section * fromEnd * (1 - fromEnd ** 2)) / 4;
 }
 
+const eased = (share: number) => (1 - Math.cos(Math.PI * Math.min(1, Math.max(0, share)))) / 2;
+
 const isUpset = (timeS: number) => timeS > 7200 && timeS < 12_600;
+
+/** Gives the raising and lowering of a bascule leaf, if one is due. Traffic waits for it. */
+function openings(random: Random, gauges: number) {
+  const shapes = Array.from({ length: gauges }, () => ({
+    flat: random.uniform(-150, 150),
+    raised: random.uniform(-40, 40),
+  }));
+  let dueS = random.uniform(900, 3000);
+  return (timeS: number): Loading | undefined => {
+    if (timeS < dueS) return undefined;
+    dueS = timeS + random.uniform(1800, 4000);
+    const durationS = random.uniform(180, 300);
+    const strains = (sinceS: number) => {
+      const [lifted, turned] = [5, 60].map((overS) => eased(sinceS / overS) * eased((durationS - sinceS) / overS));
+      return shapes.map(({ flat, raised }) => flat * lifted * Math.cos(1.3 * turned) + raised * Math.sin(1.3 * turned));
+    };
+    return { durationS, nextFromS: durationS, strains };
+  };
+}
 
 /**
  * Three to five girders gauged at two to four sections. Vehicles wander across their lanes, by 4% of the width. After
- * two hours there may be 90 minutes of a crawling queue, or of wind that shakes it in a shape of its own.
+ * two hours there may be 90 minutes of a crawling queue, or of wind that shakes it in a shape of its own. A movable
+ * bridge has an `opening` about once an hour.
  */
-export function girderBridge(seed: number, upset?: 'queue' | 'wind') {
+export function girderBridge(seed: number, upset?: 'queue' | 'wind' | 'opening') {
   const random = createRandom(seed);
   const girders = random.integer(3, 5);
   const sections = [0.42, 1.58, 0.95, 0.7].slice(0, random.integer(2, 4));
   const [spanM, spread] = [random.uniform(18, 40), random.uniform(0.22, 0.4)];
-  const load = (timeS: number): Loading => {
+  const crossing = (timeS: number): Loading => {
     const outbound = random.chance(0.6);
     const speed = random.uniform(14, 26) * (upset === 'queue' && isUpset(timeS) ? 0.08 : 1);
     const line = random.normal(outbound ? 0.28 : 0.72, 0.04);
@@ -90,6 +112,8 @@ export function girderBridge(seed: number, upset?: 'queue' | 'wind') {
     return { durationS: (2 * spanM + 12) / speed, nextFromS: 0, strains };
   };
   const gauges = girders * sections.length;
+  const opening = upset === 'opening' ? openings(random.fork('opening'), gauges) : undefined;
+  const load = (timeS: number) => opening?.(timeS) ?? crossing(timeS);
   const wind = random.fork('wind');
   const [mode, modeHz] = [Array.from({ length: gauges }, () => wind.normal(0, 4)), wind.uniform(0.8, 4)];
   const ambient = (timeS: number) =>
@@ -98,8 +122,6 @@ export function girderBridge(seed: number, upset?: 'queue' | 'wind') {
       : [];
   return sourceOf(random, { gauges, sampleRateHz: 10, meanWaitS: random.uniform(12, 50), load, ambient });
 }
-
-const eased = (share: number) => (1 - Math.cos(Math.PI * Math.min(1, Math.max(0, share)))) / 2;
 
 /** A slewing crane with a gauge on each corner of its mast, and four to eight on the jib, which many lifts stop short of. */
 export function towerCrane(seed: number) {

@@ -4,7 +4,6 @@ import { type PairEvidence, type PairPlot, pairEvidence, rounded } from './evide
 import type { Span } from './horizons.js';
 import type { ChangePoint } from './points.js';
 import { type Scored, scoredSpans, scoreGauges } from './scores.js';
-
 import { type CrackState, sceneOf, type Watch } from './state.js';
 import { MAX_DOUBT } from './watch.js';
 
@@ -58,7 +57,7 @@ export function reportCracks(state: CrackState, settings: StructureSettings): Cr
   const { watch } = state.phase;
   const scores = new Map(watch && scoreGauges(state, watch, settings).map((score) => [score.channel, score]));
   const sighted = [...scores.values()].some(({ detectableChange }) => detectableChange !== undefined);
-  const reason = state.findings.length > 0 ? undefined : whyUnknown(state, sighted);
+  const reason = state.findings.length > 0 ? undefined : (whyUnknown(state, sighted) ?? whyUnsure(scores.values()));
   return {
     status: state.findings.length > 0 ? 'change' : reason ? 'unknown' : 'no-change',
     reason,
@@ -103,6 +102,12 @@ function whyUnknown({ channels, phase: { watch }, latestMs }: CrackState, sighte
   if (watch.lastJudgedMs === undefined) return 'There has been too little loading since the baseline to judge.';
   if (latestMs - watch.lastJudgedMs > IDLE_MS) return 'There has been too little loading lately to judge.';
   return undefined;
+}
+
+function whyUnsure(scores: Iterable<Scored>): string | undefined {
+  const moved = [...scores].filter(({ plainlyMoved }) => plainlyMoved).map(({ channel }) => channel);
+  if (moved.length === 0) return undefined;
+  return `The latest loads show a change at ${moved.join(', ')}, which cannot yet be put down to a member.`;
 }
 
 function plotVirtual({ baseline }: Watch, { place, virtual }: Scored, spans: Span[]): PairPlot | null {

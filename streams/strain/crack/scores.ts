@@ -19,6 +19,8 @@ export interface Scored {
   detectableChange?: number;
   change?: number;
   accuracy?: number;
+  /** True if the change is well beyond both `detectableChange` and what the scored loads could give by chance. */
+  plainlyMoved?: boolean;
   /** The gauge against its virtual partner. */
   virtual?: Separation & { points: ChangePoint[] };
 }
@@ -27,6 +29,7 @@ export interface Scored {
 const SCORED_STEPS = 12;
 /** A change of just the margin is found half of the time. This much more is found nearly always. */
 const SURELY = 1.3;
+const PLAINLY = 1.5;
 
 /** The latest spans, but none from before the onset of a finding. */
 export function scoredSpans(state: CrackState, watch: Watch): Span[] {
@@ -77,6 +80,7 @@ function scoreAnew(state: CrackState, watch: Watch, settings: StructureSettings)
       detectableChange,
       change,
       accuracy: separation.accuracy,
+      plainlyMoved: Math.abs(reading.change) > PLAINLY * Math.max(reading.margin, detectableChange ?? Infinity),
       virtual,
       ...byPrecedents(state, scene, reading),
     };

@@ -4,7 +4,7 @@ import { decide, type Inquiry, type Mover, strainMoved } from './inquiry.js';
 import { MAX_MARGIN } from './margin.js';
 import { sumOf } from './matrix.js';
 import { followingOfPartner, levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
-import { REFERENCES_TO_RECOGNISE } from './trust.js';
+import { hasOtherPace, REFERENCES_TO_RECOGNISE } from './trust.js';
 
 /** A gauge whose change is within this of -1 has lost all of its response. */
 const SILENT_WITHIN = 0.15;
@@ -15,6 +15,8 @@ const SHED_CHANGE = 0.25;
 const LONE_CHANGE = 0.5;
 /** How closely that change must follow what the silent gauge should have read. */
 const CLOSE_CORRELATION = 0.8;
+/** A neighbour that fell counts only after this many loadings. */
+const LOADINGS_FOR_FALLS = 2.5;
 /** Two gauges that both rose by this much need follow it only loosely, unless most gauges that moved as much did not. */
 const RISEN_CHANGE = 0.2;
 const LOOSE_CORRELATION = 0.4;
@@ -58,7 +60,7 @@ export function loadTakers(inquiry: Inquiry): Mover[] {
 export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): boolean {
   const following = (least: number): Mover[] =>
     takers.filter(({ place }) => Math.abs(residualCorrelation(inquiry.explanation.comparison, place, silent)) > least);
-  const close = following(CLOSE_CORRELATION);
+  const close = following(CLOSE_CORRELATION).filter((taker) => !mayBeOneLoad(inquiry, taker));
   const risen = following(LOOSE_CORRELATION).filter(({ change }) => change > RISEN_CHANGE);
   const large = takers.filter(({ change }) => Math.abs(change) > RISEN_CHANGE);
   return (
@@ -66,6 +68,15 @@ export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): 
     isFollowedMost(inquiry, silent, takers) ||
     close.some(({ change }) => (close.length > 1 ? Math.abs(change) > SHED_CHANGE : change > LONE_CHANGE))
   );
+}
+
+/**
+ * Under one held load all gauges move in step, whatever the cause. A lift that stops short silences a gauge and lowers
+ * its neighbours, and a kind of load that the baseline never saw, such as a bridge's opening, can do anything.
+ */
+function mayBeOneLoad(inquiry: Inquiry, { change }: Mover): boolean {
+  if (inquiry.baseline.onePattern) return false;
+  return hasOtherPace(inquiry) || (change < 0 && inquiry.horizon.loadings < LOADINGS_FOR_FALLS);
 }
 
 /** A member with a strong neighbour that has no gauge moves the gauged ones little, but all in step with its force. */

@@ -62,9 +62,13 @@ export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
  * The band-pass shapes a crawling queue otherwise than free traffic, which shifts what a partner cannot predict. Its
  * swings show one load position where the baseline's show whole crossings, so they have no true precedents.
  */
-function mayBePace({ baseline, horizon }: Inquiry, { change, matched, misfitSquares, partnerSquares }: Mover): boolean {
-  if (Math.abs(briskness(horizon.segment) - baseline.briskness) <= OTHER_PACE.briskness) return false;
+function mayBePace(inquiry: Inquiry, { change, matched, misfitSquares, partnerSquares }: Mover): boolean {
+  if (!hasOtherPace(inquiry)) return false;
   return matched || Math.abs(change) < OTHER_PACE.misfitShare * Math.sqrt(misfitSquares / partnerSquares);
+}
+
+export function hasOtherPace({ baseline, horizon }: Inquiry): boolean {
+  return Math.abs(briskness(horizon.segment) - baseline.briskness) > OTHER_PACE.briskness;
 }
 
 /** A rig gets a verdict every few seconds, so sooner or later noise adds all that it can to a gain that has wandered. */
