@@ -438,6 +438,8 @@ function otherStructures() {
     ['Girder bridge', girderBridge, 300, 4, 0.2, TRIALS.bridge],
     ['The same, with a queue', (seed: number) => girderBridge(seed, 'queue'), 100, 4, 0.2, TRIALS.bridge],
     ['The same, with wind', (seed: number) => girderBridge(seed, 'wind'), 100, 4, 0.2, TRIALS.bridge],
+    ['The same, with transports', (seed: number) => girderBridge(seed, 'transports'), 300, 4, 0.2, TRIALS.bridge],
+    ['The same, with openings', (seed: number) => girderBridge(seed, 'opening'), 100, 4, 0.2, TRIALS.bridge],
     ['Tower crane', towerCrane, 300, 4, 0.2, TRIALS.crane],
     ...[5, 10, 20, 30].map(
       (hz) => [`Rig at ${hz} Hz`, (seed: number) => fastRig(seed, hz), 10, 1, 0.05, TRIALS.rig] as const,

@@ -190,6 +190,14 @@ describe('a severed member', () => {
     expect(watcher.cracks()).toHaveLength(1);
     expect(watcher.report().status).toBe('change');
   });
+
+  it('that few lifts have reached gives unknown, and says which gauges moved', () => {
+    const trial = prepareTrial({ structure: 'crane', seed: 7016 });
+    expect(trial.run([{ type: 'sever', member: 'SG20' }]).report()).toMatchObject({
+      status: 'unknown',
+      reason: expect.stringContaining('SG11'),
+    });
+  });
 });
 
 describe('no crack is found', () => {

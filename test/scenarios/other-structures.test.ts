@@ -26,7 +26,34 @@ describe('after a short baseline', () => {
   });
 });
 
+it.each([227, 360, 432])('a lift that stops short of a gauge beside a crack severs nothing (seed %d)', (seed) => {
+  const crane = towerCrane(seed);
+  const watcher = createWatcher().play(crane, 2.5 * HOUR_S);
+  const cracked = seed === 227 ? 6 : 10;
+  crane.gains[cracked] = seed === 227 ? 1.2 : 0.8;
+  expect(watcher.play(crane, 2700).cracks()).toMatchObject([{ channel: crane.channels[cracked], severed: false }]);
+});
+
 describe('a girder bridge', () => {
+  it.each([
+    ['transports', 36],
+    ['transports', 45],
+    ['transports', 78],
+    ['opening', 39],
+    ['opening', 40],
+    ['opening', 160],
+  ] as const)('has no crack under rare loads (%s, seed %d)', (upset, seed) => {
+    const watcher = createWatcher().play(girderBridge(seed, upset), 4 * HOUR_S);
+    expect([watcher.report().baseline.phase, watcher.named()]).toEqual(['closed', []]);
+  });
+
+  it('shows a crack between transports', () => {
+    const bridge = girderBridge(45, 'transports');
+    const watcher = createWatcher().play(bridge, 4 * HOUR_S);
+    bridge.gains[1] = 0.8;
+    expect(watcher.play(bridge, HOUR_S).named()).toEqual(['G2']);
+  });
+
   it.each([
     ['queue', 5],
     ['queue', 6],

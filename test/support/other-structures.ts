@@ -9,6 +9,18 @@ interface Loading {
   strains(sinceS: number): number[];
 }
 
+interface Vehicle {
+  outbound: boolean;
+  /** In m/s. */
+  speed: number;
+  /** Where it runs, as a share of the deck's width. */
+  line: number;
+  weight: number;
+  axlesM: number[];
+  /** True if other traffic waits for it. */
+  alone: boolean;
+}
+
 interface Structure {
   gauges: number;
   sampleRateHz: number;
@@ -63,6 +75,25 @@ const eased = (share: number) => (1 - Math.cos(Math.PI * Math.min(1, Math.max(0,
 
 const isUpset = (timeS: number) => timeS > 7200 && timeS < 12_600;
 
+/** Gives a heavy vehicle that crawls along the middle or the edge of the deck, if one is due. Some come in convoy. */
+function transports(random: Random) {
+  let dueS = 3600;
+  let line = 0.5;
+  return (timeS: number): Vehicle | undefined => {
+    if (timeS < dueS) return undefined;
+    const vehicle = {
+      outbound: random.chance(0.5),
+      speed: 0.3 * 10 ** random.uniform(0, 1),
+      line,
+      weight: random.uniform(300, 1400),
+      axlesM: [0, 3, 6, 9, 12],
+      alone: true,
+    };
+    if (random.chance(0.6)) [dueS, line] = [timeS + random.uniform(600, 1800), random.integer(0, 2) / 2];
+    return vehicle;
+  };
+}
+
 /** Gives the raising and lowering of a bascule leaf, if one is due. Traffic waits for it. */
 function openings(random: Random, gauges: number) {
   const shapes = Array.from({ length: gauges }, () => ({
@@ -85,20 +116,23 @@ function openings(random: Random, gauges: number) {
 /**
  * Three to five girders gauged at two to four sections. Vehicles wander across their lanes, by 4% of the width. After
  * two hours there may be 90 minutes of a crawling queue, or of wind that shakes it in a shape of its own. A movable
- * bridge has an `opening` about once an hour.
+ * bridge has an `opening` about once an hour. Abnormal `transports` come about every 20 minutes from the second hour.
  */
-export function girderBridge(seed: number, upset?: 'queue' | 'wind' | 'opening') {
+export function girderBridge(seed: number, upset?: 'queue' | 'wind' | 'opening' | 'transports') {
   const random = createRandom(seed);
   const girders = random.integer(3, 5);
   const sections = [0.42, 1.58, 0.95, 0.7].slice(0, random.integer(2, 4));
   const [spanM, spread] = [random.uniform(18, 40), random.uniform(0.22, 0.4)];
-  const crossing = (timeS: number): Loading => {
+  const ordinary = (timeS: number): Vehicle => {
     const outbound = random.chance(0.6);
     const speed = random.uniform(14, 26) * (upset === 'queue' && isUpset(timeS) ? 0.08 : 1);
     const line = random.normal(outbound ? 0.28 : 0.72, 0.04);
     const truck = random.chance(0.5);
     const weight = truck ? random.uniform(100, 350) : random.uniform(10, 25);
     const axlesM = truck ? [0, random.uniform(3, 5), random.uniform(6, 12)] : [0, 2.7];
+    return { outbound, speed, line, weight, axlesM, alone: false };
+  };
+  const crossing = ({ outbound, speed, line, weight, axlesM, alone }: Vehicle): Loading => {
     const shares = Array.from({ length: girders }, (_, g) =>
       Math.exp(-(((g / (girders - 1) - line) / spread) ** 2) / 2),
     );
@@ -109,11 +143,13 @@ export function girderBridge(seed: number, upset?: 'queue' | 'wind' | 'opening')
         return shares.map((share) => weight * share * moment);
       });
     };
-    return { durationS: (2 * spanM + 12) / speed, nextFromS: 0, strains };
+    const durationS = (2 * spanM + 12) / speed;
+    return { durationS, nextFromS: alone ? durationS : 0, strains };
   };
   const gauges = girders * sections.length;
   const opening = upset === 'opening' ? openings(random.fork('opening'), gauges) : undefined;
-  const load = (timeS: number) => opening?.(timeS) ?? crossing(timeS);
+  const transport = upset === 'transports' ? transports(random.fork('transports')) : undefined;
+  const load = (timeS: number) => opening?.(timeS) ?? crossing(transport?.(timeS) ?? ordinary(timeS));
   const wind = random.fork('wind');
   const [mode, modeHz] = [Array.from({ length: gauges }, () => wind.normal(0, 4)), wind.uniform(0.8, 4)];
   const ambient = (timeS: number) =>

@@ -3,8 +3,9 @@ import type { Span } from './horizons.js';
 import { decide, type Inquiry, type Mover, strainMoved } from './inquiry.js';
 import { MAX_MARGIN } from './margin.js';
 import { sumOf } from './matrix.js';
+import { hasOtherPace } from './pace.js';
 import { followingOfPartner, levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
-import { hasOtherPace, REFERENCES_TO_RECOGNISE } from './trust.js';
+import { REFERENCES_TO_RECOGNISE } from './trust.js';
 
 /** A gauge whose change is within this of -1 has lost all of its response. */
 const SILENT_WITHIN = 0.15;
@@ -74,9 +75,9 @@ export function hasShedLoad(inquiry: Inquiry, silent: number, takers: Mover[]): 
  * Under one held load all gauges move in step, whatever the cause. A lift that stops short silences a gauge and lowers
  * its neighbours, and a kind of load that the baseline never saw, such as a bridge's opening, can do anything.
  */
-function mayBeOneLoad(inquiry: Inquiry, { change }: Mover): boolean {
-  if (inquiry.baseline.onePattern) return false;
-  return hasOtherPace(inquiry) || (change < 0 && inquiry.horizon.loadings < LOADINGS_FOR_FALLS);
+function mayBeOneLoad({ baseline, horizon }: Inquiry, { change }: Mover): boolean {
+  if (baseline.onePattern) return false;
+  return hasOtherPace(baseline, horizon.segment) || (change < 0 && horizon.loadings < LOADINGS_FOR_FALLS);
 }
 
 /** A member with a strong neighbour that has no gauge moves the gauged ones little, but all in step with its force. */

@@ -13,6 +13,8 @@ export interface Watch {
   baseline: Baseline;
   /** Light blocks, gathered until they hold enough load to count as a step. */
   pending?: Segment;
+  /** Steps far slower than the baseline's, gathered until they end. */
+  crawl?: { steps: number; parts: Segment[] };
   recent: Span[];
   /** Steps since the baseline closed that entered `recent`, that led to a verdict, and that left doubt. */
   steps: { familiar: number; judged: number; doubted: number };

@@ -2,7 +2,7 @@ import type { Inquiry, Mover } from './inquiry.js';
 import { mixDistance } from './load-mix.js';
 import { MAX_MARGIN, marginOf, mixShift } from './margin.js';
 import { matcherOf } from './matcher.js';
-import { briskness } from './segment.js';
+import { hasOtherPace } from './pace.js';
 
 /** No change is named on precedents' word with a wider margin than this. */
 export const MAX_MATCHED_MARGIN = 0.2;
@@ -28,8 +28,8 @@ export const REFERENCES_TO_RECOGNISE = 6;
 const MAX_STRANGENESS = 3;
 /** Only a change of this many margins is large enough to leave the other gauges disturbed. */
 const FAR_REACHING_MARGINS = 2;
-/** Loads have another pace if their `briskness` differs by this. A change must then exceed this share of its misfit. */
-const OTHER_PACE = { briskness: 0.25, misfitShare: 0.8 };
+/** At another pace a change must exceed this share of its misfit. */
+const PACE_MISFIT_SHARE = 0.8;
 /** The share of `minChange` by which a healthy gain may have wandered while noise is at its worst. */
 const WANDER_SHARE = 0.5;
 
@@ -62,13 +62,9 @@ export function isTrusted(inquiry: Inquiry, mover: Mover): boolean {
  * The band-pass shapes a crawling queue otherwise than free traffic, which shifts what a partner cannot predict. Its
  * swings show one load position where the baseline's show whole crossings, so they have no true precedents.
  */
-function mayBePace(inquiry: Inquiry, { change, matched, misfitSquares, partnerSquares }: Mover): boolean {
-  if (!hasOtherPace(inquiry)) return false;
-  return matched || Math.abs(change) < OTHER_PACE.misfitShare * Math.sqrt(misfitSquares / partnerSquares);
-}
-
-export function hasOtherPace({ baseline, horizon }: Inquiry): boolean {
-  return Math.abs(briskness(horizon.segment) - baseline.briskness) > OTHER_PACE.briskness;
+function mayBePace({ baseline, horizon }: Inquiry, { change, matched, misfitSquares, partnerSquares }: Mover): boolean {
+  if (!hasOtherPace(baseline, horizon.segment)) return false;
+  return matched || Math.abs(change) < PACE_MISFIT_SHARE * Math.sqrt(misfitSquares / partnerSquares);
 }
 
 /** A rig gets a verdict every few seconds, so sooner or later noise adds all that it can to a gain that has wandered. */

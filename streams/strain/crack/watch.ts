@@ -8,6 +8,7 @@ import { inquire } from './inquiry.js';
 import { joinGauges } from './joining.js';
 import { IDLE_SHARE, isIdle } from './learning.js';
 import { matureBaseline } from './maturing.js';
+import { endCrawl, gatherCrawl } from './pace.js';
 import { followFindings } from './revise.js';
 import { scoreGauges } from './scores.js';
 import { briskness, capLoad, compact, mergeToKeep, type Segment, segmentsToKeep } from './segment.js';
@@ -49,7 +50,11 @@ export function watchBlock(state: CrackState, watch: Watch, block: Segment, cont
   watch.pending = step.load < STEP_LOAD * blockLoad ? step : undefined;
   if (watch.pending) return;
   archive(watch, step);
-  const judged = judgeStep(state, watch, capLoad(step, blockLoad), context);
+  for (const ready of gatherCrawl(watch, step)) watchStep(state, watch, ready, context);
+}
+
+function watchStep(state: CrackState, watch: Watch, step: Segment, context: DetectorContext): void {
+  const judged = judgeStep(state, watch, capLoad(step, watch.baseline.blockLoad), context);
   if (judged === undefined) return;
   watch.doubt += DOUBT_RATE * (Number(!judged) - watch.doubt);
   watch.steps[judged ? 'judged' : 'doubted']++;
@@ -63,6 +68,7 @@ export function watchBlock(state: CrackState, watch: Watch, block: Segment, cont
 
 /** Long horizons are judged only now and then while data flows. This judges them all. */
 export function judgeEveryHorizon(state: CrackState, watch: Watch, context: DetectorContext): void {
+  for (const crawl of endCrawl(watch)) watchStep(state, watch, crawl, context);
   if (!watch.behind) return;
   watch.behind = false;
   for (const horizon of horizonsOf(watch.recent)) judgeHorizon(state, watch, horizon, context);

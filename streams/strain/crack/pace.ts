@@ -1,0 +1,36 @@
+import type { Baseline } from './baseline.js';
+import { briskness, capLoad, mergeToKeep, type Segment } from './segment.js';
+import type { Watch } from './state.js';
+
+/** Loads have another pace if their `briskness` differs by more than this. */
+const OTHER_PACE = 0.25;
+/** A crawl that goes on, as a queue does, is judged this often. */
+const LONGEST_CRAWL_MS = 600_000;
+/** So few slow steps are worth one loading between them as they are, and a load test's slow runs have no more. */
+const SHORT_CRAWL_STEPS = 2;
+/** A longer crawl weighs this much of a typical loaded block, since it is seldom an ordinary vehicle. */
+const CRAWL_LOAD = 0.25;
+
+export function hasOtherPace(baseline: Baseline, segment: Segment): boolean {
+  return Math.abs(briskness(segment) - baseline.briskness) > OTHER_PACE;
+}
+
+/**
+ * Takes a step, and gives those that are ready to be judged. An abnormal load that crawls over a bridge, off the usual
+ * lanes, loads as many blocks as dozens of crossings do. It is one loading, so its steps are gathered into one.
+ */
+export function gatherCrawl(watch: Watch, step: Segment): Segment[] {
+  const { baseline, crawl } = watch;
+  if (baseline.onePattern || baseline.briskness - briskness(step) <= OTHER_PACE) return [...endCrawl(watch), step];
+  const steps = (crawl?.steps ?? 0) + 1;
+  const parts = [...(crawl?.parts ?? []), step];
+  watch.crawl = { steps, parts: steps > SHORT_CRAWL_STEPS ? [mergeToKeep(parts)] : parts };
+  return step.toMs - parts[0].fromMs >= LONGEST_CRAWL_MS ? endCrawl(watch) : [];
+}
+
+export function endCrawl(watch: Watch): Segment[] {
+  const { baseline, crawl } = watch;
+  watch.crawl = undefined;
+  if (!crawl) return [];
+  return crawl.steps > SHORT_CRAWL_STEPS ? [capLoad(crawl.parts[0], CRAWL_LOAD * baseline.blockLoad)] : crawl.parts;
+}
