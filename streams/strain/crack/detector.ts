@@ -5,7 +5,7 @@ import { completeBaseline, isFullBlock, learn } from './learning.js';
 import { addSegment, asOneBlock, isSlow, merge, type Segment, segmentOf } from './segment.js';
 import { type CrackState, startWatch } from './state.js';
 import { addLevels, MAX_GAUGES_WITH_SWINGS, swingOf } from './swings.js';
-import { judgeEveryHorizon, watchBlock } from './watch.js';
+import { finishCrawl, judgeEveryHorizon, watchBlock } from './watch.js';
 
 /** Learns the baseline or judges against it, and emits crack findings and scores. */
 export function detectCracks(state: CrackState, window: NormalisedWindow, context: DetectorContext): void {
@@ -29,6 +29,7 @@ export function detectCracks(state: CrackState, window: NormalisedWindow, contex
 /** Judges what is left when data pauses or ends, so that the last triggered record need not wait for another. */
 export function endRecord(state: CrackState, context: DetectorContext): void {
   endBlock(state, context);
+  if (state.phase.watch) finishCrawl(state, state.phase.watch, context);
   if (state.phase.watch) judgeEveryHorizon(state, state.phase.watch, context);
 }
 

@@ -6,7 +6,7 @@ import type { Watch } from './state.js';
 const OTHER_PACE = 0.25;
 /** A crawl that goes on, as a queue does, is judged this often. */
 const LONGEST_CRAWL_MS = 600_000;
-/** So few slow steps are worth one loading between them as they are, and a load test's slow runs have no more. */
+/** So few slow steps cannot pass for many loadings, and are judged one by one. */
 const SHORT_CRAWL_STEPS = 2;
 /** A longer crawl weighs this much of a typical loaded block, since it is seldom an ordinary vehicle. */
 const CRAWL_LOAD = 0.25;

@@ -1,9 +1,9 @@
 import { mostDisturbed, survey } from './explain.js';
-import type { Span } from './horizons.js';
-import { decide, type Inquiry, type Mover, strainMoved } from './inquiry.js';
+import { decide, type Inquiry, type Mover, matricesOf, strainMoved } from './inquiry.js';
 import { MAX_MARGIN } from './margin.js';
 import { sumOf } from './matrix.js';
 import { hasOtherPace } from './pace.js';
+import { responseIn } from './partners.js';
 import { followingOfPartner, levelOf, levelOfOneSignal, remainderOf, residualCorrelation } from './sources.js';
 import { REFERENCES_TO_RECOGNISE } from './trust.js';
 
@@ -27,8 +27,8 @@ const FOLLOWED = { loadings: 3, ofGains: 0.8, ofOthers: 0.95 };
 const MISFIT_SHARE = 0.5;
 /** Without a silent gauge to vouch for it, damage is harder to tell from a new load pattern, and must last longer. */
 const UNGAUGED_LOADINGS = 16;
-/** A change has lapsed if so many steps together show less than this share of it. */
-const LAPSE = { steps: 4, share: 0.15 };
+/** Its squares over the load's may differ by this factor between spans. */
+const MOST_UNEVEN = 4;
 /** One signal must bring the residuals down to this level, plus a share of what it explains, and by this factor. */
 const ONE_SIGNAL = { level: 1.5, share: 0.002, factor: 10 };
 
@@ -90,18 +90,28 @@ function isFollowedMost({ baseline, explanation, horizon }: Inquiry, silent: num
 }
 
 /** Whether several gauges have changed by much, and all in step with one signal: the force of a member with no gauge. */
-export function showUngaugedDamage({ baseline, horizon, settings, explanation }: Inquiry, takers: Mover[]): boolean {
+export function showUngaugedDamage(inquiry: Inquiry, takers: Mover[]): boolean {
+  const { baseline, horizon, settings, explanation } = inquiry;
   const large = takers.length > 1 && takers.some(({ change }) => Math.abs(change) > SHED_CHANGE);
   if (!large || explanation.steady.length < REFERENCES_TO_RECOGNISE || horizon.loadings < UNGAUGED_LOADINGS)
     return false;
-  if (hasLapsed(takers[0], horizon.spans)) return false;
+  if (!followsLoad(inquiry, takers[0])) return false;
   const { comparison, steady } = survey(baseline, horizon.segment, settings.crack.minChange);
   const level = levelOf(remainderOf(comparison, steady));
   const left = levelOfOneSignal(comparison, steady, mostDisturbed(steady));
   return left <= ONE_SIGNAL.level + ONE_SIGNAL.share * level && level > ONE_SIGNAL.factor * left;
 }
 
-/** Damage stays. What comes and goes is a rare kind of load, such as the opening of a movable bridge. */
-function hasLapsed({ change, points }: Mover, spans: Span[]): boolean {
-  return points.some((point, i) => spans[i].steps >= LAPSE.steps && point.change / change < LAPSE.share);
+/**
+ * Damage stays, and shows in proportion to the load. Interference or a machine adds a signal whatever the load, and a
+ * rare kind of load, such as the opening of a movable bridge, comes and goes.
+ */
+function followsLoad(inquiry: Inquiry, { place }: Mover): boolean {
+  const { comparison } = inquiry.explanation;
+  const { size, references } = comparison;
+  const overLoad = matricesOf(inquiry, inquiry.horizon.spans).map(
+    (matrix) =>
+      responseIn(comparison, place, matrix).residualSquares / sumOf([...references], (k) => matrix[k * size + k]),
+  );
+  return Math.max(...overLoad) < MOST_UNEVEN * Math.min(...overLoad);
 }

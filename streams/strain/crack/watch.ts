@@ -53,7 +53,14 @@ export function watchBlock(state: CrackState, watch: Watch, block: Segment, cont
   for (const ready of gatherCrawl(watch, step)) watchStep(state, watch, ready, context);
 }
 
+/** Judges a crawl that the end of a record has cut short. */
+export function finishCrawl(state: CrackState, watch: Watch, context: DetectorContext): void {
+  for (const step of endCrawl(watch)) watchStep(state, watch, step, context);
+}
+
 function watchStep(state: CrackState, watch: Watch, step: Segment, context: DetectorContext): void {
+  // The step before it may have completed a new version of the baseline.
+  if (state.phase.watch !== watch) return;
   const judged = judgeStep(state, watch, capLoad(step, watch.baseline.blockLoad), context);
   if (judged === undefined) return;
   watch.doubt += DOUBT_RATE * (Number(!judged) - watch.doubt);
@@ -68,7 +75,6 @@ function watchStep(state: CrackState, watch: Watch, step: Segment, context: Dete
 
 /** Long horizons are judged only now and then while data flows. This judges them all. */
 export function judgeEveryHorizon(state: CrackState, watch: Watch, context: DetectorContext): void {
-  for (const crawl of endCrawl(watch)) watchStep(state, watch, crawl, context);
   if (!watch.behind) return;
   watch.behind = false;
   for (const horizon of horizonsOf(watch.recent)) judgeHorizon(state, watch, horizon, context);
