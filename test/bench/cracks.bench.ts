@@ -437,6 +437,7 @@ function otherStructures() {
   const cases = [
     ['Girder bridge', girderBridge, 300, 4, 0.2, TRIALS.bridge],
     ['The same, with a queue', (seed: number) => girderBridge(seed, 'queue'), 100, 4, 0.2, TRIALS.bridge],
+    ['The same, cracked in the queue', (seed: number) => girderBridge(seed, 'queue'), 100, 2.5, 0.2, TRIALS.bridge],
     ['The same, with wind', (seed: number) => girderBridge(seed, 'wind'), 100, 4, 0.2, TRIALS.bridge],
     ['The same, with transports', (seed: number) => girderBridge(seed, 'transports'), 300, 4, 0.2, TRIALS.bridge],
     ['The same, with openings', (seed: number) => girderBridge(seed, 'opening'), 100, 4, 0.2, TRIALS.bridge],

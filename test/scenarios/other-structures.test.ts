@@ -47,6 +47,13 @@ describe('a girder bridge', () => {
     expect([watcher.report().baseline.phase, watcher.named()]).toEqual(['closed', []]);
   });
 
+  it.each([1, 2, 3])('shows a crack while a queue lasts (seed %d)', (seed) => {
+    const bridge = girderBridge(seed, 'queue');
+    const watcher = createWatcher().play(bridge, 7500);
+    bridge.gains[1] = 0.5;
+    expect(watcher.play(bridge, HOUR_S).named()).toEqual(['G2']);
+  });
+
   it('shows a crack between transports', () => {
     const bridge = girderBridge(45, 'transports');
     const watcher = createWatcher().play(bridge, 4 * HOUR_S);

@@ -4,8 +4,10 @@ import type { Watch } from './state.js';
 
 /** Loads have another pace if their `briskness` differs by more than this. */
 const OTHER_PACE = 0.25;
-/** A crawl that goes on, as a queue does, is judged this often. */
-const LONGEST_CRAWL_MS = 600_000;
+/** More slow steps than this are a queue of many vehicles, and are judged one by one. */
+const QUEUE_STEPS = 60;
+/** Each step at the usual pace leaves this share of them, so that a queue may move on for a moment. */
+const QUEUE_MEMORY = { kept: 0.5, mostSteps: 4 * QUEUE_STEPS };
 /** So few slow steps cannot pass for many loadings, and are judged one by one. */
 const SHORT_CRAWL_STEPS = 2;
 /** A longer crawl weighs this much of a typical loaded block, since it is seldom an ordinary vehicle. */
@@ -20,12 +22,14 @@ export function hasOtherPace(baseline: Baseline, segment: Segment): boolean {
  * lanes, loads as many blocks as dozens of crossings do. It is one loading, so its steps are gathered into one.
  */
 export function gatherCrawl(watch: Watch, step: Segment): Segment[] {
-  const { baseline, crawl } = watch;
-  if (baseline.onePattern || baseline.briskness - briskness(step) <= OTHER_PACE) return [...endCrawl(watch), step];
+  const { baseline, crawl, slowSteps = 0 } = watch;
+  const slow = !baseline.onePattern && baseline.briskness - briskness(step) > OTHER_PACE;
+  watch.slowSteps = slow ? Math.min(slowSteps + 1, QUEUE_MEMORY.mostSteps) : Math.floor(QUEUE_MEMORY.kept * slowSteps);
+  if (!slow || slowSteps >= QUEUE_STEPS) return [...endCrawl(watch), step];
   const steps = (crawl?.steps ?? 0) + 1;
   const parts = [...(crawl?.parts ?? []), step];
   watch.crawl = { steps, parts: steps > SHORT_CRAWL_STEPS ? [mergeToKeep(parts)] : parts };
-  return step.toMs - parts[0].fromMs >= LONGEST_CRAWL_MS ? endCrawl(watch) : [];
+  return [];
 }
 
 export function endCrawl(watch: Watch): Segment[] {

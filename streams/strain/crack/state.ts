@@ -15,6 +15,8 @@ export interface Watch {
   pending?: Segment;
   /** Steps far slower than the baseline's, gathered until they end. */
   crawl?: { steps: number; parts: Segment[] };
+  /** How many such steps there have been lately. */
+  slowSteps?: number;
   recent: Span[];
   /** Steps since the baseline closed that entered `recent`, that led to a verdict, and that left doubt. */
   steps: { familiar: number; judged: number; doubted: number };
