@@ -5,14 +5,13 @@ import { VERSION } from '../../src/version.js';
 import { copyProject, installerEnv, ROOT, readProjectFile, run } from '../support/project.js';
 import { scratchFolder, startService, until } from '../support/service.js';
 import { createSite } from '../support/site.js';
+import { type NodeMajor, nodeOf } from '../support/tools.js';
 
 const INSTALL_TIMEOUT_MS = 600_000;
 const SIZE_LIMIT_BYTES = 150_000_000;
 const LIBRARY_EXAMPLE = /## Library\s+```js\n(.*?)```/s.exec(readProjectFile('docs/api.md'))?.[1] ?? '';
 
-type Major = 20 | 22 | 24;
-const nodeOf = (major: Major) => process.env[`SPANWATCH_NODE${major}`] ?? '';
-const npm = (major: Major, cwd: string, ...args: string[]) =>
+const npm = (major: NodeMajor, cwd: string, ...args: string[]) =>
   run('npm', args, { cwd, env: installerEnv(nodeOf(major)) });
 
 /** Each makes something to install from a copy with no build in it. */
@@ -31,7 +30,7 @@ const SOURCES = {
   },
 };
 
-describe.each<{ source: keyof typeof SOURCES; majors: Major[] }>([
+describe.each<{ source: keyof typeof SOURCES; majors: NodeMajor[] }>([
   { source: 'tarball', majors: [20, 22] },
   { source: 'git', majors: [24] },
 ])('installed from a $source, with no compiler', ({ source, majors }) => {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
 import { BIN } from '../support/service.js';
+import { nodeOf } from '../support/tools.js';
 
 const TUNE_V8 = new URL('tune-v8.js', pathToFileURL(BIN));
 
@@ -20,9 +21,8 @@ const tuneWhileCompiling = (defaults: string) => `
   }
   console.log('finished');`;
 
-it.each([20, 22, 24])('tuning V8 in the middle of a compile does not abort Node %i', (major) => {
-  const run = (...args: string[]) =>
-    execFileSync(process.env[`SPANWATCH_NODE${major}`] ?? '', args, { encoding: 'utf8' });
+it.each([20, 22, 24] as const)('tuning V8 in the middle of a compile does not abort Node %i', (major) => {
+  const run = (...args: string[]) => execFileSync(nodeOf(major), args, { encoding: 'utf8' });
   const defaults = run('--v8-options').match(/(?<=default: )--(max-inlined-bytecode|turbo-inline-array)\S+/g) ?? [];
   expect(defaults).toContain('--turbo-inline-array-builtins');
   expect(run('--input-type=module', '-e', tuneWhileCompiling(defaults.join(' ')))).toBe('finished\n');

@@ -26,11 +26,14 @@ describe('after a short baseline', () => {
   });
 });
 
-it.each([227, 360, 432])('a lift that stops short of a gauge beside a crack severs nothing (seed %d)', (seed) => {
+it.each([
+  [227, 6, 1.2],
+  [360, 10, 0.8],
+  [432, 10, 0.8],
+])('a lift that stops short of a gauge beside a crack severs nothing (seed %d)', (seed, cracked, gain) => {
   const crane = towerCrane(seed);
   const watcher = createWatcher().play(crane, 2.5 * HOUR_S);
-  const cracked = seed === 227 ? 6 : 10;
-  crane.gains[cracked] = seed === 227 ? 1.2 : 0.8;
+  crane.gains[cracked] = gain;
   expect(watcher.play(crane, 2700).cracks()).toMatchObject([{ channel: crane.channels[cracked], severed: false }]);
 });
 

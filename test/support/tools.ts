@@ -13,3 +13,8 @@ export const fieldData = process.env.SPANWATCH_FIELD_DATA ?? '';
 
 /** The Python that has the peers and reference packages. */
 export const python = process.env.SPANWATCH_PYTHON ?? 'python3';
+
+export type NodeMajor = 20 | 22 | 24;
+
+/** The path of one of the supported versions of Node. */
+export const nodeOf = (major: NodeMajor) => process.env[`SPANWATCH_NODE${major}`] ?? '';

@@ -2,9 +2,10 @@ import { cpSync, mkdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { copyProject, installerEnv, readProjectFile, run } from '../../support/project.js';
 import { scratchFolder } from '../../support/service.js';
+import { nodeOf } from '../../support/tools.js';
 
 /** The Node of the base image. */
-export const NODE = process.env.SPANWATCH_NODE24 ?? '';
+export const NODE = nodeOf(24);
 
 /** A stage of the Dockerfile, in a folder that stands for its file system. */
 export interface Image {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { ADMIN_TOKEN, type RunningService, scratchFolder, until } from '../../support/service.js';
+import { nodeOf } from '../../support/tools.js';
 
 const LAUNCHER = fileURLToPath(new URL('../../../scripts/node-red.ts', import.meta.url));
 const INSTALL_TIMEOUT_MS = 170_000;
@@ -10,7 +11,7 @@ export type NodeRed = Awaited<ReturnType<typeof startNodeRed>>;
 
 /** Starts real Node-RED with the packed nodes, as `npm run node-red` does. */
 export async function startNodeRed(service: RunningService, major: 4 | 5, userDir = scratchFolder()) {
-  const node = major === 5 ? (process.env.SPANWATCH_NODE22 as string) : process.execPath;
+  const node = major === 5 ? nodeOf(22) : process.execPath;
   const flags = ['--url', service.url, '--port', '0', '--user-dir', userDir, '--major', `${major}`];
   const child = spawn(node, ['--import', 'tsx', LAUNCHER, ...flags], {
     env: { ...process.env, SPANWATCH_TOKEN: ADMIN_TOKEN },
